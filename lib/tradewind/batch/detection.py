@@ -1,0 +1,34 @@
+"""Speech detection over a collection."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from tradewind.arrays import Array
+from tradewind.batch.screening import Features, checked
+from tradewind.batch.workers import Workers
+from tradewind.errors import InputError, Unusable, count
+from tradewind.frontend.settings import Detection
+from tradewind.frontend.speech import detect_speech
+
+log = logging.getLogger(__name__)
+
+
+def detect_all(
+    features: Features, ids: Sequence[str], column: int, settings: Detection, workers: Workers, unusable: Unusable
+) -> Iterator[tuple[str, Array]]:
+    """Each id with its mask of speech frames, which may be empty."""
+    speechless = []
+    for name, mask in workers.each(partial(_detect, features, column, settings), ids, unusable, "labelling", unit=32):
+        if not mask.any():
+            speechless.append(name)
+        yield name, mask
+    if speechless:
+        log.warning("no speech in %s: %s", count(len(speechless), "recording"), ", ".join(speechless[:20]))
+
+
+def _detect(features: Features, column: int, settings: Detection, name: str) -> Array:
+    recording = checked(features, name)
+    if column >= recording.frames.shape[1]:
+        raise InputError(f"the energy column is {column}, but the features have {recording.frames.shape[1]} columns")
+    return detect_speech(recording, column, settings)

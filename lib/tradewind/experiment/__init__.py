@@ -1,0 +1,1 @@
+"""Protocols and working folders: what the recipes start from."""

@@ -1,0 +1,1 @@
+"""From samples to normalised cepstra and speech labels, offline or live."""

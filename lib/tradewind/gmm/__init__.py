@@ -1,0 +1,1 @@
+"""Diagonal Gaussian mixtures: densities, statistics, EM, adaptation and scoring."""

@@ -1,0 +1,1 @@
+"""Every file that Tradewind reads or writes."""

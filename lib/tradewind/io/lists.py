@@ -1,0 +1,95 @@
+"""Lists of ids, as people save them: any line ending, a BOM, tabs, blank lines, # comments and a header are fine."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tradewind.errors import InputError
+
+_COLUMN_NAME = re.compile(
+    r"(model|speaker|spk|seg(ment)?|utt(erance)?|test|enroll?(ment)?|file|audio|wav|recording|side|channel)s?"
+    r"[-_]?(id|name|path|[ab]|\d)?s?|ids?|paths?|labels?|target_?type|scores?|llr|key|\.\.\.",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"\d$|[-_][ab]$")
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
+    return text
+
+
+def is_header(fields: Sequence[str]) -> bool:
+    """Whether a first line names its columns. 'spk1 seg1' is data, so the first name must not be numbered."""
+    names = all(_COLUMN_NAME.fullmatch(field) for field in fields[:2])
+    return names and not _PLACEHOLDER.search(fields[0])
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line that holds data, stripped, with its number. An empty list is an error."""
+    lines = enumerate((line.strip() for line in read_text(path).split("\n")), 1)
+    data = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    if data and is_header(data[0][1].split()):
+        del data[0]
+    if not data:
+        raise InputError(f"{path} lists nothing")
+    return iter(data)
+
+
+def read_groups(path: Path) -> dict[str, list[str]]:
+    """`name segment segment ...` lines: speakers or models. A name may continue on later lines.
+
+    A lone id is a segment that stands for itself.
+    """
+    groups: dict[str, dict[str, None]] = {}
+    for number, line in numbered_lines(path):
+        name, *segments = line.split()
+        members = groups.setdefault(name, {})
+        for segment in segments or [name]:
+            if segment in members:
+                raise InputError(f"{path}, line {number}: {segment} is listed twice for {name}; keep one")
+            members[segment] = None
+    return {name: list(members) for name, members in groups.items()}
+
+
+def read_segments(path: Path) -> list[str]:
+    """The distinct segments of a list of groups, in order."""
+    return list(dict.fromkeys(segment for segments in read_groups(path).values() for segment in segments))
+
+
+def read_pairs(path: Path) -> dict[str, str]:
+    """`segment segment` lines, such as the two sides of a call: each id -> its partner."""
+    partners: dict[str, str] = {}
+    for number, line in numbered_lines(path):
+        fields = line.split()
+        if len(fields) != 2 or fields[0] == fields[1] or partners.keys() & fields:
+            raise InputError(f"{path}, line {number}: expected two different ids, neither of them paired before")
+        partners |= {fields[0]: fields[1], fields[1]: fields[0]}
+    return partners
+
+
+def read_meta(path: Path) -> dict[str, dict[str, str]]:
+    """A tab-separated table with a header, whose first column is an id: column name -> id -> value."""
+    lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(f"{path} lists nothing")
+    separator = "\t" if "\t" in lines[0][1] else None
+    names = lines[0][1].lower().strip().split(separator)
+    table: dict[str, dict[str, str]] = {name.strip(): {} for name in names[1:]}
+    for number, line in lines[1:]:
+        name, *values = (field.strip() for field in line.rstrip().split(separator))
+        if len(values) > len(table) or (separator is None and len(values) != len(table)):
+            raise InputError(f"{path}, line {number}: {len(values) + 1} fields, but the header names {len(names)}")
+        for column, value in zip(table.values(), values, strict=False):
+            if value and column.setdefault(name, value) != value:
+                raise InputError(f"{path}, line {number}: {name} was described differently before; keep one line")
+    return table
+
+
+def format_groups(groups: dict[str, list[str]]) -> str:
+    return "".join(f"{name} {' '.join(segments)}\n" for name, segments in groups.items())

@@ -1,0 +1,165 @@
+"""Trial lists, keys and scores as text, parsed and formatted by Arrow a block at a time."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from tradewind.arrays import Array, blocks
+from tradewind.errors import InputError
+from tradewind.io.lists import is_header
+from tradewind.scores.trials import Column, Trials, concatenate
+
+_BLOCK_BYTES = 1 << 26
+_BLANKS = bytes.maketrans(b"\t\r", b" \n")
+_LABELS = dict.fromkeys(("target", "tgt", "true", "1"), True) | dict.fromkeys(
+    ("nontarget", "non-target", "non_target", "imp", "impostor", "false", "0"), False
+)
+
+
+def read_trial_text(path: Path, scored: bool) -> Trials:
+    """`model segment [label [condition ...]]` lines, or `model segment score`. A header names the conditions."""
+    parts, names = [], None
+    for block in _blocks_of_lines(path):
+        if names is None:
+            names, block = _column_names(path, _tidy_start(block), scored)
+        if names and block.strip():
+            parts.append(_parse(path, block, names, scored))
+    if not parts:
+        raise InputError(f"{path} lists no trials")
+    return concatenate(parts)
+
+
+def _blocks_of_lines(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES) + file.readline():
+            if b"\0" in block:
+                raise InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
+            yield block.translate(_BLANKS) if b"\t" in block or b"\r" in block else block
+
+
+def _tidy_start(block: bytes) -> bytes:
+    block = block.removeprefix(codecs.BOM_UTF8)
+    preamble = re.match(rb"(?:\s|#[^\n]*)*", block)
+    return block[preamble.end() :] if preamble else block
+
+
+def _column_names(path: Path, block: bytes, scored: bool) -> tuple[list[str] | None, bytes]:
+    """The names of the columns, and the block without its header."""
+    end = block.find(b"\n") + 1 or len(block)
+    first = block[:end].decode(errors="replace").split()
+    if not first:
+        return None, b""
+    if len(first) < 2 + scored or (scored and len(first) > 3):
+        layout = "model segment score" if scored else "model segment [target|nontarget]"
+        raise _at_line(path, first, f"expected '{layout}', separated by spaces or tabs")
+    names = ["model", "segment", "score" if scored else "label"][: len(first)]
+    if is_header(first) and not (len(first) > 2 and (first[2].lower() in _LABELS or first[2][-1].isdigit())):
+        if re.match(r"(?i)seg|test|utt", first[0]) and re.match(r"(?i)model|spk|speaker|enrol", first[1]):
+            raise _at_line(path, first, "the model must come first, then the segment")
+        return names + [name.lower() for name in first[3:]], block[end:]
+    return names + [f"column{number}" for number in range(4, len(first) + 1)], block
+
+
+def _parse(path: Path, block: bytes, names: list[str], scored: bool) -> Trials:
+    table = _table(block, names)
+    if table is None:  # most lists are tidy, and tidying costs more than parsing
+        lines = (b" ".join(line.split()) for line in block.split(b"\n"))
+        block = b"\n".join(line for line in lines if line and not line.startswith(b"#"))
+        if not block:
+            return Trials.of(()) if len(names) < 3 else _no_trials(names, scored)
+        table = _table(block, names)
+    if table is None:
+        raise _first_fault(path, block, names, scored)
+    model, segment = _column(table[0]), _column(table[1])
+    scores = table[2].to_numpy() if scored else None
+    if scores is not None and not np.isfinite(scores).all():
+        raise _first_fault(path, block, names, scored)
+    targets = _targets(path, _column(table[2])) if len(names) > 2 and not scored else None
+    conditions = {name: _column(table[index]) for index, name in enumerate(names[3:], 3)}
+    return Trials(model.values, segment.values, model.codes, segment.codes, targets, scores, conditions)
+
+
+def _no_trials(names: list[str], scored: bool) -> Trials:
+    none = np.empty(0, np.int32)
+    conditions = dict.fromkeys(names[3:], Column([], none))
+    return Trials([], [], none, none, none.astype(bool), none.astype(np.float32) if scored else None, conditions)
+
+
+def _table(block: bytes, names: list[str]) -> pa.Table | None:
+    """The block's columns, or None unless every line is those fields with one space between."""
+    if b"\n#" in block or block.startswith(b"#"):
+        return None
+    keys = [str(index) for index in range(len(names))]
+    types = dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string()))
+    if names[2:3] == ["score"]:
+        types["2"] = pa.float32()
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(block),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
+            pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return None if any(column.null_count for column in table.columns) else table
+
+
+def _column(column: pa.ChunkedArray) -> Column:
+    merged = column.unify_dictionaries().combine_chunks()
+    return Column(merged.dictionary.to_pylist(), merged.indices.to_numpy())
+
+
+def _targets(path: Path, labels: Column) -> Array:
+    for label in labels.values:
+        if label.lower() not in _LABELS:
+            raise _at_line(path, [label], f"the third field is {label!r}; expected target or nontarget", column=2)
+    return np.array([_LABELS[label.lower()] for label in labels.values])[labels.codes]
+
+
+def _first_fault(path: Path, block: bytes, names: list[str], scored: bool) -> InputError:
+    for line in block.split(b"\n"):
+        fields = line.decode(errors="replace").split()
+        if fields and len(fields) != len(names):
+            return _at_line(path, fields, f"{len(fields)} fields, where the first line has {len(names)}")
+        if fields and scored and not _is_score(fields[2]):
+            return _at_line(path, fields, f"the score {fields[2]!r} is not a finite number")
+    return InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
+
+
+def _is_score(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text)) and abs(float(text)) < 3.4e38
+
+
+def _at_line(path: Path, fields: Sequence[str], problem: str, column: int | None = None) -> InputError:
+    """An error at the first line with these fields (or with that field in `column`), found by reading again."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file if path.is_file() else (), 1):
+            if (line.split() if column is None else line.split()[column : column + 1]) == list(fields):
+                return InputError(f"{path}, line {number}: {problem}")
+    return InputError(f"{path}: {problem}")
+
+
+def write_trial_text(file: BinaryIO, trials: Trials) -> None:
+    """`model segment score` lines, with the shortest digits that read back exactly; without scores, a trial list."""
+    columns = [Column(trials.model_ids, trials.models), Column(trials.segment_ids, trials.segments)]
+    if trials.scores is None and trials.targets is not None:
+        columns += [Column(["nontarget", "target"], trials.targets.view(np.int8)), *trials.conditions.values()]
+        if trials.conditions:
+            file.write(" ".join(["model", "segment", "label", *trials.conditions]).encode() + b"\n")
+    tables = [pa.array(column.values, pa.string()) for column in columns]
+    for block in blocks(len(trials), 1 << 20):
+        fields = [table.take(column.codes[block]) for table, column in zip(tables, columns, strict=True)]
+        if trials.scores is not None:
+            fields.append(pa.array(trials.scores[block]).cast(pa.string()))
+        fields[-1] = pc.binary_join_element_wise(fields[-1], "", "\n")
+        lines = pc.binary_join_element_wise(*fields, " ")
+        _, offsets, text = lines.buffers()
+        file.write(text[: np.frombuffer(offsets, np.int32)[len(lines)]])

@@ -1,0 +1,56 @@
+"""How kernels are compiled, and the two operations that numba does not vectorise unaided."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic, overload
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered and fused, but infinities and NaN keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial kernel that releases the GIL; parallelism belongs to `tradewind.batch.workers`."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # a read-only install with no writable home has nowhere to cache
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@intrinsic
+def _larger(_context: Any, first: Any, second: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = values[0].type
+        maximum = builder.module.declare_intrinsic("llvm.maxnum", [kind], ir.FunctionType(kind, [kind, kind]))
+        return builder.call(maximum, values, fastmath=("nnan", "nsz"))
+
+    return first(first, first), generate
+
+
+#: max(a, b) for floats that are not NaN, in the type of a. For use inside kernels.
+larger: Callable[[Any, Any], Any] = cast(Any, _larger)
+
+
+def exp_negative(value: Any) -> Any:
+    """exp(value) for value <= 0. In a float32 kernel it is a polynomial, good to 4e-6, that vectorises."""
+    return math.exp(value)
+
+
+@overload(exp_negative, jit_options=_OPTIONS)
+def _compile_exp_negative(value):  # type: ignore[no-untyped-def]  # numba compares this signature with the next
+    def single(value):  # type: ignore[no-untyped-def]
+        power = larger(value * np.float32(1.4426950409), np.float32(-100.0))
+        whole = np.rint(power)
+        part = power - whole
+        series = np.float32(0.05592197584) + part * np.float32(0.009666368515)
+        series = np.float32(0.6931210452) + part * (np.float32(0.2402234903) + part * series)
+        scale = np.int32(whole * np.float32(2**23) + np.float32(127 * 2**23)).view(np.float32)
+        return (np.float32(1.0) + part * series) * scale
+
+    return single if value == numba.float32 else lambda value: math.exp(value)

@@ -1,0 +1,1 @@
+"""Trials, their scores, and what is measured on them."""

@@ -1,0 +1,1 @@
+"""Temporally co-located VQ and HMM (Meng and Juang). Equation numbers are that paper's."""

@@ -1,0 +1,71 @@
+"""Eq. 14: the per-frame log-likelihood ratio of a speaker's model to the world, for recordings and windows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tradewind.arrays import Array, blocks
+from tradewind.frontend.settings import Windows
+from tradewind.gmm.density import Gaussians
+from tradewind.gmm.model import Gmm
+from tradewind.recording import Recording, window_means, window_starts
+from tradewind.tchmm.model import TcModel
+from tradewind.tchmm.outputs import Outputs
+from tradewind.tchmm.viterbi import Viterbi
+
+_SPAN = 4096  # frames whose trellis is held at once
+
+
+class TcScorer:
+    """Scores along each model's own best path (TC-HMM), or along the world codebook's labels (TC-VQ)."""
+
+    def __init__(self, world: TcModel, exact: bool = False) -> None:
+        self._dtype, self._centre = np.float64 if exact else np.float32, world.mixtures.centre
+        self.world = self.prepare(world.mixtures)
+        self.codebook = Gaussians(world.codebook, self._dtype)
+        self.viterbi = None if world.transitions is None else Viterbi(world.transitions, self._dtype)
+
+    def prepare(self, speaker: Gmm) -> Outputs:
+        """From a speaker's adapted mixtures; the codebook and transitions stay the world's."""
+        return Outputs(speaker, self._centre, self._dtype)
+
+    def score(self, recording: Recording, speakers: Sequence[Outputs], windows: Windows | None) -> tuple[Array, Array]:
+        """Ratios over the speech frames (S,), and over all the frames of each window (S, W)."""
+        models = [self.world, *speakers]
+        selected, everything = np.flatnonzero(recording.speech), np.arange(len(recording.frames))
+        if windows is None or len(selected) == len(everything):
+            whole, windowed = self._likelihoods(recording.frames, selected, models, windows)
+        else:
+            whole, _ = self._likelihoods(recording.frames, selected, models, None)
+            _, windowed = self._likelihoods(recording.frames, everything, models, windows)
+        return (whole[1:] - whole[0]) / max(len(selected), 1), windowed[1:] - windowed[0]
+
+    def _likelihoods(
+        self, frames: Array, times: Array, models: Sequence[Outputs], windows: Windows | None
+    ) -> tuple[Array, Array]:
+        """Each model's log-likelihood of the frames at these times (S,), and per frame of each window (S, W)."""
+        if self.viterbi is not None:
+            return self._along_best_paths(self.viterbi, frames, times, models, windows)
+        outputs = np.empty((len(models), len(times)))
+        for span in blocks(len(times), _SPAN):
+            anchors, labels = self.world.anchors(frames, times[span]), self.codebook.best(frames[times[span]])
+            outputs[:, span] = [model.of_states(anchors, labels) for model in models]
+        return outputs.sum(axis=1), outputs[:, :0] if windows is None else window_means(outputs.T, windows).T
+
+    def _along_best_paths(
+        self, viterbi: Viterbi, frames: Array, times: Array, models: Sequence[Outputs], windows: Windows | None
+    ) -> tuple[Array, Array]:
+        starts, window = (window_starts(len(times), windows), windows.window) if windows else (times[:0], 1)
+        whole, windowed = np.zeros(len(models)), np.empty((len(models), len(starts)))
+        carried: list[Array | None] = [None] * len(models)
+        for span in blocks(len(times), max(_SPAN, 4 * window)):
+            # The span's last windows reach beyond it; the recording's own path goes on from its last frame.
+            anchors = self.world.anchors(frames, times[span.start : span.stop + window - 1])
+            own, last = slice(*np.searchsorted(starts, (span.start, span.stop))), span.stop - span.start - 1
+            for index, model in enumerate(models):
+                outputs = model.of_all_states(anchors)
+                trellis = viterbi.forward(outputs, carried[index])
+                whole[index] += trellis.totals[last]
+                carried[index] = trellis.vectors[last].copy()
+                windowed[index, own] = viterbi.windows(outputs, trellis, starts[own] - span.start, window) / window
+        return whole, windowed

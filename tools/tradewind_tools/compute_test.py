@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.gmm.settings import Shortlisting
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Scoring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Shortlisting, Scoring):
+    """Score trials: the log-likelihood ratio of speaker to world, per speech frame.
+
+    Example:
+      ComputeTest --features feat.h5 --trials trials.lst --world world.h5 --models models.h5 -o scores.txt
+    """
+
+    features: tuple[Path, ...] = setting("the features of the test segments")
+    world: Path = setting("a GMM, TC-VQ or TC-HMM world")
+    models: tuple[Path, ...] = setting("the speaker models")
+    output: Path | None = setting("scores: HDF5 if named .h5, else text (default: standard output)", None, written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.scoring import trial_scores
+    from tradewind.batch.screening import present, screen
+    from tradewind.io.features import open_features
+    from tradewind_tools.shared.scoring import ScoringJob
+    from tradewind_tools.shared.worlds import load_scorer
+
+    features = open_features(options.features)
+    scorer, speakers, dimension, headers = load_scorer(options.world, options.models, options)
+    job = ScoringJob(options, speakers, options.output)
+    header = job.header(*headers, features.header)
+    models, segments = job.trials.used_ids()
+    usable = job.scorable(
+        set(present(models, speakers, "models", job.unusable)),
+        screen(features, segments, job.workers, job.unusable, dimension),
+    )
+    job.write(trial_scores(scorer, speakers, features, job.trials, job.workers, usable), usable, header)
+
+
+main = Tool("ComputeTest", Options, run)

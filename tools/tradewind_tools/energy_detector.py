@@ -1,0 +1,42 @@
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tradewind.errors import InputError
+from tradewind.frontend.settings import Detection
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Detection, Batch):
+    """Label the frames that are speech, by their energy. A silent or steady recording gets no speech.
+
+    Example:
+      EnergyDetector --features raw.h5 -o speech.h5
+    """
+
+    features: tuple[Path, ...] = setting("features with unnormalised log energy")
+    output: Path = setting("the labels", written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.detection import detect_all
+    from tradewind.io.features import open_features, write_labels
+    from tradewind_tools.shared.job import Job
+
+    job, features = Job(options), open_features(options.features)
+    notes = features.header.notes
+    column = notes.get("energy_column") if options.energy_column is None else options.energy_column
+    if column is None:
+        raise InputError(
+            f"{features.header.source} has no known column of unnormalised log energy; "
+            "use ExtractFeat's own output, or name one with --energy-column"
+        )
+    settings = Detection.of(options)
+    header = job.header(features.header, frame_period=notes.get("frame_period"), detection=asdict(settings))
+    masks = detect_all(features, job.ids_of(features), column, settings, job.workers, job.unusable)
+    job.report(write_labels(options.output, header, job.settled(masks)), "recording", "labelled")
+
+
+main = Tool("EnergyDetector", Options, run)

@@ -1,0 +1,41 @@
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from tradewind.frontend.settings import Cepstra
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Cepstra, Batch):
+    """Turn WAV, FLAC, Ogg/Opus, MP3 or SPHERE audio into MFCC features.
+
+    Columns are the cepstra c1..cN and log energy, then their deltas, double deltas and shifted deltas.
+
+    Example:
+      ExtractFeat --audio audio.lst -o raw.h5
+    """
+
+    audio: Path = setting("`segment path` lines; path:A or path:B chooses a channel")
+    output: Path = setting("the features", written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.frontend import extract_all
+    from tradewind.io.audio import AudioFiles, read_audio_list
+    from tradewind.io.features import write_features
+    from tradewind_tools.shared.job import Job
+
+    job, settings = Job(options), Cepstra.of(options)
+    audio = AudioFiles(read_audio_list(options.audio), settings.rate)
+    header = job.header(
+        depends={"frontend": {"cepstra": asdict(settings.resolved())}},
+        frame_period=settings.hop_samples / settings.rate,
+        energy_column=settings.cepstra if settings.energy else None,
+    )
+    recordings = extract_all(audio, job.shard.of(list(audio)), settings, job.workers, job.unusable)
+    job.report(write_features(options.output, header, job.settled(recordings)), "recording", "analysed")
+
+
+main = Tool("ExtractFeat", Options, run)

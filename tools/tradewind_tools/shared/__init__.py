@@ -1,0 +1,1 @@
+"""What the executables have in common."""

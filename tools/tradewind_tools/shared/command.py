@@ -1,0 +1,99 @@
+"""An executable: options in, one message and an exit status out."""
+
+import importlib.util
+import logging
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from tradewind.errors import InputError
+from tradewind_tools.shared import config
+from tradewind_tools.shared.options import Common
+
+log = logging.getLogger("tradewind")
+
+#: The running command, for the headers of the files it writes.
+command_line: ContextVar[Sequence[str]] = ContextVar("command_line", default=())
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    options: type[Common]
+    run: Callable[[Any], None]
+
+    def __call__(self, arguments: Sequence[str] | None = None) -> int:
+        """Run with these arguments, or as a process with its own, and return the exit status."""
+        if arguments is None:
+            arguments = sys.argv[1:]
+            _set_up_process()
+        handler = logging.StreamHandler()
+        handler.setFormatter(logging.Formatter(f"{self.name}: %(message)s"))
+        log.handlers, log.propagate = [handler], False
+        log.setLevel(logging.INFO)
+        command_line.set([self.name, *arguments])
+        try:
+            self._parse_and_run(arguments)
+            sys.stdout.flush()
+        except InputError as error:
+            log.error("error: %s", error)
+        except BrokenPipeError:  # the reader has gone, as after `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            log.error("error: %s", f"{error.filename}: {error.strerror}" if error.filename else error)
+        except MemoryError:
+            log.error("error: out of memory; lower --jobs or the model's size, or work in shards")
+        except KeyboardInterrupt:
+            log.error("interrupted")
+            return 130
+        else:
+            return 0
+        return 1
+
+    def _parse_and_run(self, arguments: Sequence[str]) -> None:
+        flags = vars(config.parser_for(self.name, self.options).parse_args(arguments))
+        path, printing = flags.pop("config", None), flags.pop("print_config", False)
+        values = config.typed_values(self.options, config.read_yaml(path), str(path)) if path else {}
+        values |= config.typed_values(self.options, flags)
+        if printing:
+            sys.stdout.write(config.format_yaml(config.with_defaults(self.options, values)))
+            return
+        options = config.build(self.options, values)
+        _refuse_overwriting(options, path)
+        log.setLevel(logging.WARNING if options.quiet else logging.INFO)
+        self.run(options)
+
+
+def find_tool(name: str) -> Tool:
+    """The tool that is installed under this CamelCase name."""
+    module = "tradewind_tools." + re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    if not name.isalpha() or importlib.util.find_spec(module) is None:
+        raise InputError(f"there is no tool called {name}")
+    return importlib.import_module(module).main
+
+
+def paths_in(options: Common, written: bool) -> Iterator[Path]:
+    """The files that a command reads, or those that it writes."""
+    for spec in fields(options):
+        if spec.metadata["written"] == written:
+            value = getattr(options, spec.name)
+            yield from (path for path in (value if isinstance(value, tuple) else (value,)) if isinstance(path, Path))
+
+
+def _refuse_overwriting(options: Common, config_path: Path | None) -> None:
+    inputs = [path for path in (*paths_in(options, written=False), config_path) if path and path.is_file()]
+    for output in paths_in(options, written=True):
+        if output.is_file() and any(output.samefile(path) for path in inputs):
+            raise InputError(f"{output} is also an input, which would be lost; choose another output")
+
+
+def _set_up_process() -> None:
+    # --jobs is the only thread setting. BLAS reads these as it loads, and starts sooner without a pool of its own.
+    os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed

@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.gmm.settings import Adaptation, Precision
+from tradewind.settings import setting
+from tradewind.tchmm.settings import Tokens
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Adaptation, Tokens, Precision, Batch):
+    """Enrol speakers by MAP adaptation of a GMM, TC-VQ or TC-HMM world.
+
+    Example:
+      TrainTarget --features feat.h5 --list enrol.lst --world world.h5 --adapt means variances -o models.h5
+    """
+
+    features: tuple[Path, ...] = setting("the features")
+    list: Path = setting("`model segment ...` lines")
+    world: Path = setting("the world model")
+    output: Path = setting("the speaker models", written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.enrolment import MapAdapter, enrol, mixtures_of, usable_enrolments
+    from tradewind.io.features import open_features
+    from tradewind.io.lists import read_groups
+    from tradewind.io.speakers import write_speakers
+    from tradewind_tools.shared.job import Job
+    from tradewind_tools.shared.worlds import load_world
+
+    job, features = Job(options), open_features(options.features)
+    world, world_header = load_world(options.world)
+    header = job.header(world_header, features.header)
+    listed = dict(job.shard.of(list(read_groups(options.list).items())))
+    enrolments = usable_enrolments(features, listed, world.dimension, job.workers, job.unusable)
+    speakers = enrol(MapAdapter(world, options, options, options.exact), features, enrolments, job.workers)
+    written = write_speakers(options.output, header, mixtures_of(world), options.adapt, job.settled(speakers))
+    job.report(written, "model", "enrolled")
+
+
+main = Tool("TrainTarget", Options, run)

@@ -1,0 +1,35 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.gmm.settings import WorldTraining
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Training
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(WorldTraining, Training):
+    """Train a universal background model: k-means on a sample of frames, then EM.
+
+    Example:
+      TrainWorld --features feat.h5 --list background.lst --components 1024 --iterations 10 -o world.h5
+    """
+
+    features: tuple[Path, ...] = setting("the features")
+    list: Path = setting("`speaker segment ...` lines to train on")
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.worlds import GmmTrainer
+    from tradewind.gmm.model import Gmm, Statistics
+    from tradewind_tools.shared.job import Job
+    from tradewind_tools.shared.training import Family, run_training
+    from tradewind_tools.shared.worlds import load_background
+
+    job = Job(options)
+    background, header = load_background(job, options, options.features, options.list)
+    run_training(job, options, Family(Gmm, Statistics, "world"), GmmTrainer(background, options), header)
+    job.report(len(background.extents), "recording", f"with {background.frames:,} speech frames used")
+
+
+main = Tool("TrainWorld", Options, run)
