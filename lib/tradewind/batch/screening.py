@@ -21,7 +21,7 @@ class Extent(NamedTuple):
 
 
 def present(ids: Iterable[str], collection: Collection[str], what: str, unusable: Unusable) -> list[str]:
-    """The distinct ids that the collection has. The rest are unusable, for the reason it recorded if it skipped them."""
+    """The distinct ids that the collection has. The rest are unusable, for its own reason if it skipped them."""
     wanted = list(dict.fromkeys(ids))
     skipped: Mapping[str, str] = getattr(collection, "skipped", {})
     found = []

@@ -76,7 +76,7 @@ class Workers:
     @contextmanager
     def _submitter(self, function: Callable[[Unit], Result]) -> Iterator[Callable[[Unit], Future[Result]]]:
         with threadpool_limits(1), ThreadPoolExecutor(self.jobs) as pool:
-            yield partial(pool.submit, function)
+            yield lambda unit: pool.submit(function, unit)
 
 
 def _attempt(function: Callable[[str], Result], ids: Sequence[str]) -> list[tuple[str, Result | UnusableItem]]:

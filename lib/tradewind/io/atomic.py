@@ -1,26 +1,32 @@
 """Outputs appear whole or not at all, so that Make can trust any file that exists."""
 
+import filecmp
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tradewind.errors import InputError
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name to write to; it becomes `path` if the block succeeds, and is removed if not."""
+def replacing(path: Path, keep_unchanged: bool = False) -> Iterator[Path]:
+    """A temporary name to write to; it becomes `path` if the block succeeds, and is removed if not.
+
+    With `keep_unchanged`, a file with the same content keeps its date, so Make does not redo what depends on it.
+    """
     if path.is_dir():
         raise IsADirectoryError(21, "Is a folder, where a file is to be written", str(path))
     if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
         yield path
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Random, because processes on different nodes can share a PID.
-    temporary = path.with_name(f".{path.name[:100]}.{os.urandom(6).hex()}.tmp")
+    temporary = _temporary_beside(path)
     try:
         yield temporary
-        temporary.replace(path)
+        if not (keep_unchanged and path.exists() and filecmp.cmp(temporary, path, shallow=False)):
+            temporary.replace(path)
     except OSError as error:
         if error.errno and error.filename in (None, str(temporary)):
             raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
@@ -35,6 +41,29 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_if_changed(path: Path, text: str) -> None:
-    """Leave a file that already holds this text alone, so that Make does not redo what depends on it."""
-    if not path.is_file() or path.read_bytes() != text.encode():
-        write_text(path, text)
+    with replacing(path, keep_unchanged=True) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A temporary folder to fill; it becomes `path`, which must be absent or empty, if the block succeeds."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists and is not an empty folder; choose a new name, so that nothing is lost")
+    temporary = _temporary_beside(path.resolve())
+    temporary.mkdir()
+    try:
+        yield temporary
+        if path.exists():  # it may be someone's current folder, so it is filled rather than replaced
+            for entry in temporary.iterdir():
+                entry.rename(path / entry.name)
+        else:
+            temporary.rename(path)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+
+
+def _temporary_beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Random, because processes on different nodes can share a PID.
+    return path.with_name(f".{path.name[:100]}.{os.urandom(6).hex()}.tmp")

@@ -45,7 +45,7 @@ def open_labels(paths: Sequence[Path]) -> LabelFiles:
 
 
 def write_features(path: Path, header: Header, recordings: Iterable[tuple[str, Recording]]) -> int:
-    items = (
+    items: Iterable[tuple[str, dict[str, Array]]] = (
         (name, {"frames": recording.frames.astype(np.float32, copy=False), "speech": recording.speech.view(np.uint8)})
         for name, recording in recordings
     )

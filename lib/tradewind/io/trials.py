@@ -26,10 +26,16 @@ def read_scores(paths: Sequence[Path]) -> Trials:
     return concatenate([_read(path, scored=True) for path in paths])
 
 
-def write_trials(path: Path | None, trials: Trials, header: Header | None = None, places: Array | None = None) -> None:
+def write_trials(
+    path: Path | None,
+    trials: Trials,
+    header: Header | None = None,
+    places: Array | None = None,
+    keep_unchanged: bool = False,
+) -> None:
     """Write scores, or a list if there are none; None is standard output.
 
-    `places` (N,) gives a shard's rows in the whole list, for merging.
+    `places` (N,) gives a shard's rows in the whole list, for merging. `keep_unchanged` leaves equal text untouched.
     """
     if trials.scores is not None and not np.isfinite(trials.scores).all():
         row = int(np.isfinite(trials.scores).argmin())
@@ -43,7 +49,7 @@ def write_trials(path: Path | None, trials: Trials, header: Header | None = None
     if path is None:
         write_trial_text(sys.stdout.buffer, trials)
     else:
-        with replacing(path) as temporary, temporary.open("wb") as text:
+        with replacing(path, keep_unchanged) as temporary, temporary.open("wb") as text:
             write_trial_text(text, trials)
 
 

@@ -55,7 +55,11 @@ def format_summary(summary: dict[str, Any]) -> str:
         f"minDCF  {summary['min_dcf']:.4f} (target prior 0.01)",
     ]
     if windowed:
-        lines.append(f"decided {summary['decided_targets']:.1%} of target, {summary['decided_nontargets']:.1%} of others")
+        lines.append(
+            f"decided {summary['decided_targets']:.1%} of target, {summary['decided_nontargets']:.1%} of others"
+        )
     if "threshold" in summary:
-        lines.append(f"at {summary['threshold']}: {summary['miss']:.2%} missed, {summary['false_alarm']:.2%} false alarms")
+        lines.append(
+            f"at {summary['threshold']}: {summary['miss']:.2%} missed, {summary['false_alarm']:.2%} false alarms"
+        )
     return "\n".join(lines) + "\n" + (format_summary(summary["windows"]) if "windows" in summary else "")

@@ -90,13 +90,15 @@ def concatenate(parts: Sequence[Trials]) -> Trials:
         return parts[0]
     models = joined_columns([Column(part.model_ids, part.models) for part in parts])
     segments = joined_columns([Column(part.segment_ids, part.segments) for part in parts])
-    targets, scores = (
-        None if any(column is None for column in columns) else np.concatenate(columns)  # type: ignore[arg-type]
-        for columns in ([part.targets for part in parts], [part.scores for part in parts])
-    )
+    targets, scores = _joined([part.targets for part in parts]), _joined([part.scores for part in parts])
     shared = [name for name in parts[0].conditions if all(name in part.conditions for part in parts)]
     conditions = {name: joined_columns([part.conditions[name] for part in parts]) for name in shared}
     return Trials(models.values, segments.values, models.codes, segments.codes, targets, scores, conditions)
+
+
+def _joined(columns: Sequence[Array | None]) -> Array | None:
+    present = [column for column in columns if column is not None]
+    return np.concatenate(present) if len(present) == len(columns) else None
 
 
 def groups(codes: Array) -> Iterator[tuple[int, Array]]:
@@ -136,4 +138,4 @@ def _positions(names: Sequence[str], table: Sequence[str]) -> Array:
 def _used(table: Sequence[str], codes: Array) -> list[str]:
     used = np.zeros(len(table), bool)
     used[codes] = True
-    return [table[index] for index in np.flatnonzero(used)]
+    return [table[index] for index in np.flatnonzero(used).tolist()]

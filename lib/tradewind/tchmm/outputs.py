@@ -84,7 +84,7 @@ class Outputs:
 
     def of_states(self, anchors: Anchors, states: Array) -> Array:
         """The log output (T,) of the given state at each anchor."""
-        return np.mean([log_output for *_, log_output in self.along(anchors, states)], axis=0, dtype=np.float64)
+        return np.array([log_output for *_, log_output in self.along(anchors, states)], np.float64).mean(axis=0)
 
 
 @kernel

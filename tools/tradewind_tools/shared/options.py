@@ -51,6 +51,8 @@ class Training(Batch):
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.shard or self.accumulators) and self.start is None:
-            raise InputError("--shard and --accumulators work on the model given as --start; make one with --start-only")
+            raise InputError(
+                "--shard and --accumulators work on the model given as --start; make one with --start-only"
+            )
         if sum(map(bool, (self.shard, self.accumulators, self.start_only))) > 1:
             raise InputError("--start-only, --shard and --accumulators are separate steps; give one")

@@ -61,7 +61,8 @@ def run_training(
 
 
 def _summed(options: Training, family: Family[Model, Statistics], start: str) -> tuple[Statistics, dict[str, str]]:
-    paths, skipped = in_shard_order(options.accumulators), {}
+    paths = in_shard_order(options.accumulators)
+    skipped: dict[str, str] = {}
     for path in paths:
         header = read_header(path)
         skipped.update(header.skipped)

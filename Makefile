@@ -1,0 +1,41 @@
+# The checkout's front door. It builds .venv/ on first use, then hands over to the recipes in cfg/.
+#
+#   make demo        synthetic voices through the real recipes
+#   make test        the tests
+#   make lint        ruff and mypy
+#   make evaluate DATA=PROTOCOL_FOLDER WORK=FOLDER SYSTEMS="gmm tchmm"    see cfg/experiment.mk for more
+
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: demo test lint evaluate
+
+demo: work/demo/experiment
+	@$(MAKE) -f cfg/experiment.mk DATA=$</lists WORK=work/demo/work SETTINGS=cfg/demo.yaml
+
+work/demo/voices: | .venv/tools
+	.venv/bin/SynthesiseVoices -o $@
+
+work/demo/experiment: | work/demo/voices
+	.venv/bin/NewExperiment work/demo/voices -o $@
+
+evaluate: .venv/tools
+	@$(MAKE) -f cfg/experiment.mk $@
+
+test: .venv/checkers
+	.venv/bin/pytest -n auto --dist loadfile
+
+lint: .venv/checkers
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+.venv/tools: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --editable '.[svm]'
+	@touch $@
+
+.venv/checkers: .venv/tools
+	.venv/bin/pip install --quiet --editable '.[dev]'
+	@touch $@

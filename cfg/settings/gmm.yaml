@@ -1,0 +1,11 @@
+gmm:
+  TrainWorld:
+    components: 1024
+    iterations: 10
+  TrainTarget:
+    adapt: [means]
+    relevance: 16
+  ComputeTest: {}
+  WindowTest:
+    window: 101
+    hop: 1

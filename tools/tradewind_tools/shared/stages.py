@@ -1,0 +1,46 @@
+"""The recipes' settings: YAML files of `stage: Tool: key: value`, later ones overriding earlier ones key by key."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tradewind_tools
+from tradewind.errors import InputError
+from tradewind_tools.shared.command import find_tool
+from tradewind_tools.shared.config import read_yaml, typed_values, with_defaults
+
+#: stage -> step -> key -> value. A step is a tool's name, with a suffix (IvTest.cosine) if a stage runs it twice.
+Stages = dict[str, dict[str, dict[str, Any]]]
+
+
+def shipped_configuration() -> Path:
+    """The cfg folder: inside the package in a wheel, at the top of a checkout."""
+    package = Path(tradewind_tools.__file__).parent
+    return package / "cfg" if (package / "cfg").is_dir() else package.parents[1] / "cfg"
+
+
+def read_stages(base: Iterable[Path], overrides: Iterable[Path]) -> Stages:
+    """Every step's complete options. An override may change only the steps that the base files define."""
+    stages: Stages = {}
+    for path, defining in [(path, True) for path in base] + [(path, False) for path in overrides]:
+        for stage, steps in read_yaml(path).items():
+            if not isinstance(steps, dict) or not stage.replace("-", "_").isidentifier():
+                raise InputError(
+                    f"{path}: {stage!r} should be a stage, such as gmm, that holds tools and their options"
+                )
+            for step, given in steps.items():
+                if not defining and step not in stages.get(stage, ()):
+                    known = ", ".join(stages.get(stage, stages))
+                    raise InputError(f"{path}: no recipe has a step {stage}: {step}; there are {known}")
+                if (given and not isinstance(given, dict)) or not step.replace(".", "").isalnum():
+                    raise InputError(f"{path}: {stage}: {step} should be a tool that holds `key: value` lines")
+                values = typed_values(_options_of(step), given or {}, f"{path}: {stage}: {step}")
+                stages.setdefault(stage, {}).setdefault(step, {}).update(values)
+    return {
+        stage: {step: with_defaults(_options_of(step), values) for step, values in steps.items()}
+        for stage, steps in stages.items()
+    }
+
+
+def _options_of(step: str) -> Any:
+    return find_tool(step.split(".")[0]).options
