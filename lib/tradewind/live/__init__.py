@@ -1,0 +1,1 @@
+"""Live voice authentication: bundles, profiles, decisions on a stream, and the lock."""
