@@ -73,6 +73,27 @@ def read_pairs(path: Path) -> dict[str, str]:
     return partners
 
 
+def read_paths(path: Path) -> dict[str, str]:
+    """`id path` lines, where the path is the rest of the line: id -> the path as it is written."""
+    entries: dict[str, str] = {}
+    for number, line in numbered_lines(path):
+        name, *rest = line.split(maxsplit=1)
+        if not rest or not rest[0].strip('"'):
+            raise InputError(f"{path}, line {number}: expected an id and a path, found only {name!r}")
+        if rest[0].endswith("|") or rest[0].startswith("|"):
+            raise InputError(f"{path}, line {number}: commands are never run; give the file's path")
+        if name in entries:
+            raise InputError(f"{path}, line {number}: {name} is listed twice; give each id one line")
+        entries[name] = rest[0].strip('"')
+    return entries
+
+
+def located(text: str, listing: Path) -> Path:
+    """A path in another toolkit's list: from the current folder as there, or else from the list's folder or above."""
+    candidates = (folder / text for folder in (Path.cwd(), *listing.absolute().parents))
+    return next((path for path in candidates if path.exists()), Path(text).absolute())
+
+
 def read_meta(path: Path) -> dict[str, dict[str, str]]:
     """A tab-separated table with a header, whose first column is an id: column name -> id -> value."""
     lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]

@@ -1,0 +1,1 @@
+"""Other toolkits' files: Kaldi, HTK, SPro, ALIZE, NIST, BOSARIS and SIDEKIT."""
