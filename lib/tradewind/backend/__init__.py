@@ -1,0 +1,1 @@
+"""From one vector a recording to scores: transforms, PLDA and the scorers."""
