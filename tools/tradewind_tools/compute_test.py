@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tradewind.factors.settings import JfaScoring
 from tradewind.gmm.settings import Shortlisting
 from tradewind.settings import setting
 from tradewind_tools.shared.command import Tool
@@ -8,7 +9,7 @@ from tradewind_tools.shared.options import Scoring
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Shortlisting, Scoring):
+class Options(JfaScoring, Shortlisting, Scoring):
     """Score trials: the log-likelihood ratio of speaker to world, per speech frame.
 
     Example:
@@ -16,8 +17,8 @@ class Options(Shortlisting, Scoring):
     """
 
     features: tuple[Path, ...] = setting("the features of the test segments")
-    world: Path = setting("a GMM, TC-VQ or TC-HMM world")
-    models: tuple[Path, ...] = setting("the speaker models")
+    world: Path = setting("a GMM, TC-VQ, TC-HMM, JFA or LFA world; or an i-vector extractor, to score by cosine")
+    models: tuple[Path, ...] = setting("the speaker models; with an extractor, the speakers' i-vectors")
     output: Path | None = setting("scores: HDF5 if named .h5, else text (default: standard output)", None, written=True)
 
 
@@ -29,7 +30,7 @@ def run(options: Options) -> None:
     from tradewind_tools.shared.worlds import load_scorer
 
     features = open_features(options.features)
-    scorer, speakers, dimension, headers = load_scorer(options.world, options.models, options)
+    scorer, speakers, dimension, headers = load_scorer(options.world, options.models, options, options)
     job = ScoringJob(options, speakers, options.output)
     header = job.header(*headers, features.header)
     models, segments = job.trials.used_ids()

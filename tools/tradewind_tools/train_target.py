@@ -1,6 +1,9 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from tradewind.errors import InputError
 from tradewind.gmm.settings import Adaptation, Precision
 from tradewind.settings import setting
 from tradewind.tchmm.settings import Tokens
@@ -10,7 +13,7 @@ from tradewind_tools.shared.options import Batch
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Adaptation, Tokens, Precision, Batch):
-    """Enrol speakers by MAP adaptation of a GMM, TC-VQ or TC-HMM world.
+    """Enrol speakers by MAP or MLLR adaptation of a GMM, TC-VQ or TC-HMM world, or by the factors of a JFA or LFA one.
 
     Example:
       TrainTarget --features feat.h5 --list enrol.lst --world world.h5 --adapt means variances -o models.h5
@@ -24,19 +27,28 @@ class Options(Adaptation, Tokens, Precision, Batch):
 
 def run(options: Options) -> None:
     from tradewind.batch.enrolment import MapAdapter, enrol, mixtures_of, usable_enrolments
+    from tradewind.factors.jfa import Jfa
+    from tradewind.factors.scoring import Compensator
     from tradewind.io.features import open_features
     from tradewind.io.lists import read_groups
     from tradewind.io.speakers import write_speakers
     from tradewind_tools.shared.job import Job
-    from tradewind_tools.shared.worlds import load_world
+    from tradewind_tools.shared.worlds import load_enrolment_world
 
     job, features = Job(options), open_features(options.features)
-    world, world_header = load_world(options.world)
+    world, world_header = load_enrolment_world(options.world, Jfa)
     header = job.header(world_header, features.header)
+    adapter: Callable[..., Any]
+    if isinstance(world, Jfa):
+        if Adaptation.of(options) != Adaptation():
+            raise InputError(f"{options.world} is a JFA or LFA world, whose D replaces the settings of MAP; drop them")
+        adapter, prior = Compensator(world, options.exact).enrol, world.world
+    else:
+        adapter, prior = MapAdapter(world, options, options, options.exact), mixtures_of(world)
     listed = dict(job.shard.of(list(read_groups(options.list).items())))
     enrolments = usable_enrolments(features, listed, world.dimension, job.workers, job.unusable)
-    speakers = enrol(MapAdapter(world, options, options, options.exact), features, enrolments, job.workers)
-    written = write_speakers(options.output, header, mixtures_of(world), options.adapt, job.settled(speakers))
+    speakers = enrol(adapter, features, enrolments, job.workers)
+    written = write_speakers(options.output, header, prior, options.adapt, job.settled(speakers))
     job.report(written, "model", "enrolled")
 
 

@@ -19,8 +19,8 @@ class Options(Windows, Shortlisting, Scoring):
     """
 
     features: tuple[Path, ...] = setting("the features of the test segments")
-    world: Path = setting("a GMM, TC-VQ or TC-HMM world")
-    models: tuple[Path, ...] = setting("the speaker models")
+    world: Path = setting("a GMM, TC-VQ or TC-HMM world; or an i-vector extractor, to score by cosine")
+    models: tuple[Path, ...] = setting("the speaker models; with an extractor, the speakers' i-vectors")
     output: Path = setting("the window scores", written=True)
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from tradewind.batch.screening import Features, screen
 from tradewind.batch.workers import Workers
 from tradewind.errors import Unusable
-from tradewind.gmm.adapt import map_adapt
+from tradewind.gmm.adapt import adapt
 from tradewind.gmm.density import Gaussians
 from tradewind.gmm.model import Gmm
 from tradewind.gmm.settings import Adaptation
@@ -39,7 +39,7 @@ class MapAdapter:
             else:
                 frames = (recording.speech_frames for recording in recordings)
                 statistics = alignment.statistics(frames, second="variances" in self._settings.adapt)
-            speaker = map_adapt(self._prior, statistics, self._settings)
+            speaker = adapt(self._prior, statistics, self._settings)
         return speaker
 
     def _alignment(self, mixtures: Gmm) -> Aligner | Gaussians:

@@ -43,6 +43,15 @@ class Workers:
         """The sum of additive statistics over at least one unit."""
         return reduce(operator.add, self.map(function, units, doing))
 
+    @property
+    def local(self) -> "Workers":
+        """Threads of this process, for work on arrays that it holds."""
+        return self
+
+    def share(self, function: Callable[[Sequence[Unit], "Workers"], Result], units: Sequence[Unit]) -> Result:
+        """For statistics too large to return per unit: the sum of function(some units, local threads) over machines."""
+        return function(units, self)
+
     def each(
         self,
         function: Callable[[str], Result],

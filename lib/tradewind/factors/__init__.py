@@ -1,0 +1,1 @@
+"""Factor analysis of mean supervectors: total variability, i-vectors, JFA and LFA."""

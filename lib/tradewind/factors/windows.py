@@ -1,0 +1,77 @@
+"""Cosine scoring of i-vectors on sliding windows (Meng and Juang, section 3)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tradewind.arrays import Array, blocks
+from tradewind.factors.ivectors import Extractor
+from tradewind.factors.settings import Extraction
+from tradewind.factors.statistics import Centred
+from tradewind.frontend.settings import Windows
+from tradewind.gmm.density import Gaussians
+from tradewind.jit import kernel
+from tradewind.recording import Recording, window_starts
+
+_WINDOWS_AT_ONCE = 256
+
+
+class IvectorScorer:
+    """The cosine between a speaker's i-vector and that of a recording's speech, or of all the frames of a window."""
+
+    def __init__(self, extractor: Extractor, exact: bool = False) -> None:
+        self._world, self._gaussians = extractor.world, Gaussians.of(extractor.world, exact)
+        self._posterior = extractor.posterior(Extraction(exact=exact))
+        deviations = np.sqrt(self._world.variances)
+        means = self._world.means + deviations * extractor.offset
+        self._means, self._scales = np.array([means, 1 / deviations], self._gaussians.dtype)
+
+    def prepare(self, speaker: Array) -> Array:
+        return _unit_length(speaker)
+
+    def score(self, recording: Recording, speakers: Sequence[Array], windows: Windows | None) -> tuple[Array, Array]:
+        """Cosines for the speech (S,), and for each window (S, W)."""
+        vectors = [self._posterior.means(Centred.aligned(self._world, self._gaussians, [recording.speech_frames]))]
+        if windows:
+            starts = window_starts(len(recording.frames), windows)
+            for block in blocks(len(starts), _WINDOWS_AT_ONCE):
+                vectors.append(self.window_vectors(recording.frames, starts[block], windows.window))
+        cosines = np.stack(speakers) @ _unit_length(np.concatenate(vectors)).T
+        return cosines[:, 0], cosines[:, 1:]
+
+    def window_vectors(self, frames: Array, starts: Array, length: int) -> Array:
+        """The i-vectors (W, R) of the windows of frames (T, D) that begin at the ascending `starts` (W,).
+
+        Counts and projections are running sums: a frame is added as it enters the window and taken away as it leaves.
+        """
+        frames, starts = frames[starts[0] : starts[-1] + length], starts - starts[0]
+        loadings = self._posterior.loadings
+        counts, projections = np.zeros((len(starts) + 1, len(loadings))), np.zeros((len(starts) + 1, loadings.shape[2]))
+        for block, _, densities in self._gaussians.products(frames):
+            *pairs, _ = self._gaussians.posteriors(densities)
+            order = np.argsort(pairs[1], kind="stable")  # so that a component's loadings stay in cache
+            times, components, shares = (column[order] for column in pairs)
+            residuals = (frames[block][times] - self._means[components]) * self._scales[components] * shares[:, None]
+            projected = np.zeros((len(densities), loadings.shape[2]), loadings.dtype)
+            _project(residuals.astype(loadings.dtype, copy=False), times, components, loadings, projected)
+            places = np.arange(block.start, block.stop)
+            for sign, edges in ((1.0, starts + length), (-1.0, starts)):
+                window = np.searchsorted(edges, places, side="right")
+                np.add.at(counts, (window[times], components), sign * shares.astype(np.float64))
+                np.add.at(projections, window, sign * projected.astype(np.float64))
+        return self._posterior.solve(counts[:-1].cumsum(axis=0), projections[:-1].cumsum(axis=0))
+
+
+@kernel
+def _project(residuals: Array, frames: Array, components: Array, loadings: Array, projected: Array) -> None:
+    """projected[frame] += residual loadings[component] for each pair."""
+    for pair in range(len(frames)):
+        row, component = projected[frames[pair]], loadings[components[pair]]
+        for column in range(residuals.shape[1]):
+            residual = residuals[pair, column]
+            for factor in range(len(row)):
+                row[factor] += residual * component[column, factor]
+
+
+def _unit_length(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

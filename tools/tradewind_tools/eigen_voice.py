@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.factors.settings import VoiceTraining
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Training
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(VoiceTraining, Training):
+    """Begin a JFA world: train the eigenvoices V on each speaker's pooled statistics. EigenChannel comes next.
+
+    Example:
+      EigenVoice --stats stats.h5 --list background.lst --world world.h5 --rank 100 -o v.h5
+    """
+
+    stats: tuple[Path, ...] = setting("the statistics, from ComputeJFAStats or ComputeStats")
+    list: Path = setting("`speaker segment ...` lines to train on")
+    world: Path = setting("the GMM world of the statistics")
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.jfa import VoiceTrainer
+    from tradewind.factors.jfa import Jfa
+    from tradewind.factors.subspace import SubspaceStatistics
+    from tradewind.gmm.model import Gmm
+    from tradewind.io.lists import read_groups
+    from tradewind.io.models import load_model
+    from tradewind_tools.shared.factors import load_corpus, warn_of_rank
+    from tradewind_tools.shared.job import Job
+    from tradewind_tools.shared.training import Family, run_training
+
+    job = Job(options)
+    world, world_header = load_model(options.world, Gmm)
+    corpus, header = load_corpus(job, options.stats, [*read_groups(options.list).values()], world_header)
+    warn_of_rank(options.rank, len(corpus.groups), "speaker")
+    trainer = VoiceTrainer(corpus, Jfa.of(world, options.relevance), options)
+    run_training(job, options, Family(Jfa, SubspaceStatistics, "set of eigenvoices"), trainer, header)
+    job.report(len(corpus.groups), "speaker", "in the training set")
+
+
+main = Tool("EigenVoice", Options, run)

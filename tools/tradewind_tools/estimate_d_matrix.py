@@ -1,0 +1,40 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.factors.settings import DiagonalTraining
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Training
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(DiagonalTraining, Training):
+    """Finish a JFA world: train the diagonal D on what V and U leave unexplained.
+
+    V explains its own speakers too well, so speakers that it has not seen give the best D.
+
+    Example:
+      EstimateDMatrix --stats stats.h5 --list background.lst --world u.h5 -o jfa.h5
+    """
+
+    stats: tuple[Path, ...] = setting("the statistics, from ComputeJFAStats or ComputeStats")
+    list: Path = setting("`speaker segment ...` lines to train on")
+    world: Path = setting("the model from EigenChannel or EigenVoice")
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.jfa import DiagonalTrainer
+    from tradewind.factors.jfa import DiagonalStatistics, Jfa
+    from tradewind.io.lists import read_groups
+    from tradewind_tools.shared.factors import load_base, load_corpus
+    from tradewind_tools.shared.job import Job
+    from tradewind_tools.shared.training import Family, run_training
+
+    job, family = Job(options), Family(Jfa, DiagonalStatistics, "diagonal")
+    base, base_header = load_base(options.world, options.relevance, family.role)
+    corpus, header = load_corpus(job, options.stats, [*read_groups(options.list).values()], base_header)
+    run_training(job, options, family, DiagonalTrainer(corpus, base, options), header)
+    job.report(len(corpus.groups), "speaker", "in the training set")
+
+
+main = Tool("EstimateDMatrix", Options, run)
