@@ -4,26 +4,69 @@
 include plan.mk
 
 MAKEFLAGS += --no-builtin-rules
+unexport DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: evaluate
+.PHONY: evaluate nested
 
 # A heavy step, whole or in SHARDS parts: $(call per_item,COMMAND) and $(call trainer,COMMAND), without the -o.
-per_item = $(RUN) $(strip $1) -o $@
-trainer = $(RUN) $(strip $1) -o $@
+per_item = $(call heavy,per_item,$(strip $1))
+trainer = $(call heavy,trainer,$(strip $1))
+heavy = $(if $(filter-out 1,$(SHARDS)),$(in_shards),$(RUN) $2 -o $@)
+in_shards = +@$(MAKE) -f /dev/null --eval 'include shards.mk' $1 OUTPUT=$@ INPUTS='$^' COMMAND='$(subst ','\'',$2)'
 
 # $(call needs,NAME ...) includes each of those recipes, once.
 needs = $(foreach name,$1,$(if $(filter $(name),$(INCLUDED)),,$(eval INCLUDED += $(name))$(eval include $(name).mk)))
 
-$(call needs,$(SYSTEMS))
+# $(call remember,FILE,TEXT) is a prerequisite that is new whenever the text is.
+remember = $(shell mkdir -p $(dir $1); echo '$2' | cmp -s - $1 || echo '$2' > $1)$1
+
+# What runs in the working folders inside this one, dev/ and split/*/. A run of make of its own does this first, so
+# that their results count here as plain files.
+nested: ; @:
+
+RECIPES := $(sort $(filter-out main shards split features,$(basename $(notdir $(wildcard recipes/*.mk)))))
+VECTORS := $(wildcard lists/vectors*)
+VECTORS_STATE := $(TOP)/lists/embeddings.state
+# The file in a system's folder that holds its final scores.
+RESULT := scores.h5
+
+$(foreach name,$(filter-out $(RECIPES),$(SYSTEMS) $(MEMBERS)),$(error There is no system $(name); the recipes are $(RECIPES)))
+$(if $(SYSTEMS),,$(error SYSTEMS is empty; the recipes are $(RECIPES)))
+
+ifdef PARTS
+include split.mk
+else
+# A goal brings in the recipe that declares it, or that it is named after: `tables`, `bundle`, `ivector/tv.h5`.
+recipe_of = $(filter $(RECIPES),$(firstword $(subst /, ,$1)) \
+	$(basename $(notdir $(shell grep -lE '^\.PHONY:.* $1( |$$)' recipes/*.mk))))
+$(call needs,$(SYSTEMS) $(foreach goal,$(filter-out evaluate nested,$(MAKECMDGOALS)),$(call recipe_of,$(goal))))
+endif
 
 # Without labels in the trial list, a system stops at its scores.
 evaluate: $(SYSTEMS:%=%/scores.txt) $(if $(KEYED),$(SYSTEMS:%=%/metrics.json))
+	@$(if $(NOT_YET),echo && cat results.txt && echo && echo "Report: $$PWD/report.html",:)
 
-%/scores.txt: %/scores.h5
+# WindowTest scores each whole recording in the same pass as its windows.
+%/scores.h5: %/windows.h5
+	ConvertFile $< -o $@
+
+%/scores.txt: %/$(RESULT)
 	ConvertFile $< -o $@
 
 # A system that scores windows makes windows.h5 a prerequisite of its metrics.
-%/metrics.json: settings/results/ComputeMetrics.yaml %/scores.txt lists/trials.lst
-	ComputeMetrics --config $< --scores $*/scores.txt $(patsubst %,--windows %,$(filter %/windows.h5,$^)) \
-		--key lists/trials.lst --json -o $@
+%/metrics.json: settings/results/ComputeMetrics.yaml %/scores.txt lists/key.h5 $(wildcard lists/meta.tsv)
+	ComputeMetrics --config $< --scores $*/$(RESULT) $(patsubst %,--windows %,$(filter %/windows.h5,$^)) \
+		--key lists/key.h5 --json -o $@
+
+report.html: settings/results/MakeReport.yaml $(SYSTEMS:%=%/metrics.json) $(call remember,lists/systems.state,$(SYSTEMS))
+	MakeReport --config $< --key lists/key.h5 -o $@ > results.txt \
+		--scores $(SYSTEMS:%=%/$(RESULT)) $$(for file in $(SYSTEMS:%=%/windows.h5); do test ! -e $$file || echo $$file; done)
+
+$(TOP)/borrowed/%:
+	@test -e $@ || { echo "The folder being reused has no $(subst features/features,features,$(*:worlds/%=%)); make it there first." >&2; false; }
+
+ifneq ($(wildcard lists/no-dev.txt),)
+lists/dev/%:
+	@cat lists/no-dev.txt >&2; false
+endif

@@ -1,12 +1,92 @@
 """Putting the outputs of shards back together."""
 
-from collections.abc import Sequence
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from tradewind.errors import InputError
-from tradewind.io.header import Header, read_header
+import numpy as np
+
+from tradewind.arrays import Array
+from tradewind.errors import InputError, Unusable
+from tradewind.io.atomic import replacing
+from tradewind.io.collection import Collection, write_collection
+from tradewind.io.header import Header, open_file, read_header
+from tradewind.io.trials import read_scores, write_trials
+from tradewind.io.windows import read_windows, write_windows
+from tradewind.scores.trials import Trials
 
 _VARY_BY_SHARD = ("shard", "output", "jobs", "quiet", "scheduler")
+
+
+def merge_shards(paths: Sequence[Path], output: Path) -> None:
+    """Write the collection, scores or window scores that one unsharded run would have."""
+    paths = in_shard_order(paths)
+    headers = [read_header(path) for path in paths]
+    header = replace(
+        headers[0],
+        command=re.sub(r" --shard[ =]\S+", "", headers[0].command),
+        settings={**headers[0].settings, "shard": None, "output": str(output)},
+        notes={key: value for key, value in headers[0].notes.items() if key != "shard"},
+        skipped={name: reason for header in headers for name, reason in header.skipped.items()},
+    )
+    if len(paths) == 1:
+        with replacing(output) as temporary:
+            shutil.copyfile(paths[0], temporary)
+    elif header.kind == "scores":
+        filled = sum(part.notes.get("filled", 0) for part in headers)
+        write_trials(output, _in_list_order(paths)[0], replace(header, notes={**header.notes, "filled": filled}))
+    elif header.kind == "windows":
+        _merge_windows(paths, output, header)
+    else:
+        _merge_collections(paths, output, header)
+
+
+def _in_list_order(paths: Sequence[Path]) -> tuple[Trials, list[Array]]:
+    """All the scored trials, and where each shard's stand among them."""
+    places = [_dataset(path, "place") for path in paths]
+    trials = read_scores(paths)
+    order = np.empty(len(trials), np.int64)
+    order[np.concatenate(places)] = np.arange(len(trials))
+    return trials.take(order), places
+
+
+def _merge_windows(paths: Sequence[Path], output: Path, header: Header) -> None:
+    trials, places = _in_list_order(paths)
+    counts = np.empty(len(trials), np.int64)
+    for path, rows in zip(paths, places, strict=True):
+        counts[rows] = np.diff(_dataset(path, "offsets"))
+
+    def results() -> Iterator[tuple[Array, Array, Array]]:
+        assert trials.scores is not None
+        for path, rows in zip(paths, places, strict=True):
+            windows = read_windows(path)
+            for row, scores in zip(rows[:, None], np.split(windows.scores, windows.offsets[1:-1]), strict=False):
+                yield row, trials.scores[row], scores[None]
+
+    write_windows(output, header, read_windows(paths[0]).layout, trials, counts, results())
+
+
+def _merge_collections(paths: Sequence[Path], output: Path, header: Header) -> None:
+    with open_file(paths[0])[0] as first:
+        ragged = "offsets" in first
+        if "ids" not in first:
+            raise InputError(f"{paths[0]} holds {header.kind}; give those to their trainer as --accumulators")
+    collection = _Arrays(paths, header.kind)
+    if not collection:
+        raise InputError(f"nothing is left to write; {Unusable(reasons=dict(header.skipped))}")
+    write_collection(output, header, collection.items(), ragged)
+
+
+class _Arrays(Collection[dict[str, Array]]):
+    def __getitem__(self, name: str) -> dict[str, Array]:
+        return self.arrays(name)
+
+
+def _dataset(path: Path, name: str) -> Array:
+    with open_file(path)[0] as file:
+        return file[name][()]
 
 
 def in_shard_order(paths: Sequence[Path]) -> list[Path]:

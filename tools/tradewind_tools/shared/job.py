@@ -8,6 +8,7 @@ from dataclasses import fields
 from functools import cached_property
 from typing import Any, TypeVar
 
+from tradewind.batch.cluster import ClusterWorkers
 from tradewind.batch.workers import Shard, Workers
 from tradewind.errors import InputError, Unusable, count
 from tradewind.io.header import Header
@@ -32,6 +33,8 @@ class Job:
     @cached_property
     def workers(self) -> Workers:
         progress = _progress_bar if sys.stderr.isatty() and not self.options.quiet else None
+        if self._scheduler:
+            return ClusterWorkers(self._scheduler, progress)
         return Workers(self.options.jobs, progress)
 
     def header(self, *sources: Header, depends: Mapping[str, Any] | None = None, **notes: Any) -> Header:
