@@ -5,16 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tradewind.arrays import Array, blocks
+from tradewind.arrays import Array
 from tradewind.frontend.settings import Windows
 from tradewind.gmm.density import Gaussians, coefficients_of
-from tradewind.gmm.kernels import pair_products
+from tradewind.gmm.kernels import pair_products, prune
 from tradewind.gmm.model import Gmm
 from tradewind.gmm.settings import Shortlisting
 from tradewind.jit import exp_negative, kernel, larger
 from tradewind.recording import Recording, window_means
 
-_SPAN = 8192  # frames whose shortlists are held at once
+_BEAMS = (12.0, 16.0, 22.0, 32.0, 48.0, np.inf)  # nats
+_RIM_SHARE = 0.002  # a few times this may lie beyond the beam, which keeps scores within 0.01 of exact ones
+_RIM_COMPONENTS = 5  # per frame
 
 
 class Shortlist(NamedTuple):
@@ -26,6 +28,8 @@ class Shortlist(NamedTuple):
     log_shares: Array  # (P,) the world's log posteriors
     bounds: Array  # (T + 1,)
     remainder: Array  # (T,) the world's posterior outside the shortlist
+    rim: Array  # (P,) 1 in the outer fifth of the beam, else 0
+    sparse_rim: bool  # too few components lie there to tell what lies beyond; a wider beam is then cheap
 
 
 class GmmScorer:
@@ -36,7 +40,9 @@ class GmmScorer:
     """
 
     def __init__(self, world: Gmm, settings: Shortlisting) -> None:
-        self.world, self.top = world, settings.top
+        self.world = world
+        self.top = settings.top if settings.top and settings.top < world.components else None
+        self._beams = _BEAMS[-1:] if settings.exact else _BEAMS
         self._gaussians = Gaussians.of(world, settings.exact)
         self._coefficients = coefficients_of(world, self._gaussians.centre)
 
@@ -53,45 +59,67 @@ class GmmScorer:
         if windows is None:
             ratios = self.frame_ratios(recording.speech_frames, speakers)
             return ratios.mean(axis=1, dtype=np.float64), ratios[:, :0]
-        ratios = self.frame_ratios(recording.frames, speakers)
+        ratios = self.frame_ratios(recording.frames, speakers, windows.window)
         whole = ratios[:, recording.speech].sum(axis=1, dtype=np.float64) / max(recording.speech.sum(), 1)
         return whole, window_means(ratios.T, windows).T
 
-    def frame_ratios(self, frames: Array, speakers: Sequence[Array]) -> Array:
-        """The ratio of each prepared speaker at each frame (T, D): (S, T)."""
+    def frame_ratios(self, frames: Array, speakers: Sequence[Array], averaged: int | None = None) -> Array:
+        """The ratio of each prepared speaker at each frame (T, D): (S, T).
+
+        A speaker far from the world leans on components that the world ranks low. So each speaker's beam is widened
+        until its outer fifth holds next to none of that speaker's posterior, over any `averaged` frames.
+        """
         ratios = np.empty((len(speakers), len(frames)), self._gaussians.dtype)
-        for span in blocks(len(frames), _SPAN if np.isfinite(self._gaussians.beam) else 256):
-            shortlist = self.shortlist(frames[span])
-            for row, speaker in zip(ratios, speakers, strict=True):
-                row[span] = shortlist_ratios(shortlist, speaker, shortlist.remainder)
+        for block, moments, densities in self._gaussians.products(frames):
+            unsettled = list(range(len(speakers)))
+            for beam in self._beams:
+                shortlist = self._shortlist(moments, densities, beam)
+                if shortlist.sparse_rim:
+                    continue
+                stretch, widen = min(averaged or len(moments), len(moments)), []
+                for index in unsettled:
+                    ratios[index, block], rim = _ratios(shortlist, speakers[index], shortlist.remainder, stretch)
+                    if rim > _RIM_SHARE:
+                        widen.append(index)
+                if not (unsettled := widen):
+                    break
         return ratios
 
     def shortlist(self, frames: Array) -> Shortlist:
-        """The components within the beam of each frame's best, cut to the `top` likeliest if that is set."""
-        parts = []
-        for block, moments, densities in self._gaussians.products(frames):
-            times, components, _, log_likelihoods = self._gaussians.posteriors(densities)
-            log_shares = densities[times, components] - log_likelihoods.astype(densities.dtype)[times]
-            parts.append((moments, times + np.int32(block.start), components, log_shares))
-        moments, times, components, log_shares = map(np.concatenate, zip(*parts, strict=True))
-        bounds, remainder = np.searchsorted(times, np.arange(len(frames) + 1)), np.zeros(len(frames))
+        """For each frame (T, D), the `top` likeliest components, or all of them."""
+        parts = [(moments, densities.copy()) for _, moments, densities in self._gaussians.products(frames)]
+        moments, densities = map(np.concatenate, zip(*parts, strict=True))
+        return self._shortlist(moments, densities, np.inf)
+
+    def _shortlist(self, moments: Array, densities: Array, beam: float) -> Shortlist:
+        times, components, _, log_likelihoods = prune(densities, beam)
+        log_shares = densities[times, components] - log_likelihoods.astype(densities.dtype)[times]
+        every_frame, remainder = np.arange(len(moments) + 1, dtype=np.int32), np.zeros(len(moments))
+        in_rim = log_shares < -0.8 * beam
+        sparse_rim = bool(np.isfinite(beam) and np.count_nonzero(in_rim) < _RIM_COMPONENTS * len(moments))
         if self.top is not None:
-            kept = _likeliest(log_shares, bounds, self.top, remainder)
-            times, components, log_shares = times[kept], components[kept], log_shares[kept]
-            bounds = np.searchsorted(times, np.arange(len(frames) + 1))
-        return Shortlist(moments, times, components, log_shares, bounds, remainder)
+            kept = _likeliest(log_shares, np.searchsorted(times, every_frame), self.top, remainder)
+            times, components, log_shares, in_rim = times[kept], components[kept], log_shares[kept], in_rim[kept]
+        bounds, rim = np.searchsorted(times, every_frame), in_rim.astype(log_shares.dtype)
+        return Shortlist(moments, times, components, log_shares, bounds, remainder, rim, sparse_rim)
 
 
 def shortlist_ratios(shortlist: Shortlist, speaker: Array, outside: Array) -> Array:
     """log(sum over the shortlist of g_c exp(d_c) + outside) for each frame: (T,)."""
+    return _ratios(shortlist, speaker, outside, len(outside))[0]
+
+
+def _ratios(shortlist: Shortlist, speaker: Array, outside: Array, stretch: int) -> tuple[Array, float]:
     terms, ratios = np.empty_like(shortlist.log_shares), np.empty(len(outside))
     pair_products(shortlist.moments, shortlist.frames, shortlist.components, speaker, terms)
-    _log_sums(terms, shortlist.log_shares, shortlist.bounds, outside, ratios)
-    return ratios
+    return ratios, _log_sums(terms, shortlist.log_shares, shortlist.rim, shortlist.bounds, outside, stretch, ratios)
 
 
 @kernel
-def _log_sums(terms: Array, log_shares: Array, bounds: Array, outside: Array, sums: Array) -> None:
+def _log_sums(
+    terms: Array, log_shares: Array, rim: Array, bounds: Array, outside: Array, stretch: int, sums: Array
+) -> float:
+    """Fills `sums`, and returns the rim's largest mean share of a frame's sum over any `stretch` frames."""
     for pair in range(len(terms)):
         terms[pair] += log_shares[pair]
     for frame in range(len(sums)):
@@ -104,23 +132,37 @@ def _log_sums(terms: Array, log_shares: Array, bounds: Array, outside: Array, su
         sums[frame] = best
     for pair in range(len(terms)):  # one long loop, so that the exponential vectorises
         terms[pair] = exp_negative(terms[pair])
+    shares, running, worst = np.empty(len(sums)), 0.0, 0.0
     for frame in range(len(sums)):
-        total = terms.dtype.type(0)
+        total = in_rim = terms.dtype.type(0)
         for pair in range(np.uint64(bounds[frame]), np.uint64(bounds[frame + 1])):
             total += terms[pair]
+            in_rim += terms[pair] * rim[pair]
         sums[frame] += np.log(total)
         if outside[frame] > 0:
             sums[frame] = np.logaddexp(sums[frame], np.log(outside[frame]))
+        shares[frame] = in_rim / total
+        running += shares[frame] - (shares[frame - stretch] if frame >= stretch else 0.0)
+        worst = max(worst, running)
+    return worst / stretch
 
 
 @kernel
 def _likeliest(log_shares: Array, bounds: Array, top: int, remainder: Array) -> Array:
     """Mark each frame's `top` pairs, and add the shares of the others to its remainder."""
-    kept = np.ones(len(log_shares), np.bool_)
+    kept, leaders = np.zeros(len(log_shares), np.bool_), np.empty(top + 1, np.int64)
     for frame in range(len(remainder)):
-        shares = log_shares[bounds[frame] : bounds[frame + 1]]
-        if len(shares) > top:
-            for pair in np.argsort(shares)[: len(shares) - top]:
-                kept[bounds[frame] + pair] = False
-                remainder[frame] += np.exp(shares[pair])
+        held = 0
+        for pair in range(bounds[frame], bounds[frame + 1]):  # insertion into a short sorted list
+            place = held
+            while place and log_shares[leaders[place - 1]] < log_shares[pair]:
+                leaders[place] = leaders[place - 1]
+                place -= 1
+            leaders[place] = pair
+            if held == top:
+                remainder[frame] += exp_negative(log_shares[leaders[top]])
+            else:
+                held += 1
+        for place in range(held):
+            kept[leaders[place]] = True
     return kept
