@@ -8,6 +8,9 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
+# These are handed on as typed; exporting them would expand any $ in a path.
+unexport DATA WORK SETTINGS FEATURES_FROM WORLD_FROM
+.NOTPARALLEL:
 
 .PHONY: demo test lint evaluate
 
@@ -22,6 +25,10 @@ work/demo/experiment: | work/demo/voices
 
 evaluate: .venv/tools
 	@$(MAKE) -f cfg/experiment.mk $@
+
+# Any other goal, such as compare or tables, is a recipe's.
+.DEFAULT:
+	@$(MAKE) --silent .venv/tools && $(MAKE) -f cfg/experiment.mk $@
 
 test: .venv/checkers
 	.venv/bin/pytest -n auto --dist loadfile

@@ -2,11 +2,15 @@
 #
 #   make                           the systems below, on the lists in lists/
 #   make SYSTEMS="gmm ivector"     other systems; each is a recipe in cfg/recipes with settings in cfg/settings
+#   make SYSTEMS=fusion MEMBERS="gmm jfa"    fuse and calibrate systems on held-out speakers
 #   make SETTINGS=mine.yaml        override some settings
+#   make SPLIT=gender              train and score each gender apart
+#   make FILL=0                    skip unusable recordings, and give their trials this score
 #   make FEATURES_FROM=../a/work   reuse another working folder's features; WORLD_FROM reuses its worlds
 #   make -j8 SHARDS=8 RUN=srun     cut heavy steps into shards and spread them over a cluster
+#   make compare, make gmm/world.h5    any other target of a recipe, or any one file of WORK
 #
-# Results go to WORK/SYSTEM/. Running again redoes only what a changed list or setting touches.
+# Results go to WORK/SYSTEM/ and WORK/report.html. Running again redoes only what a changed list or setting touches.
 
 DATA ?= lists
 WORK ?= work
@@ -14,19 +18,29 @@ CFG ?= cfg
 SYSTEMS ?= gmm tchmm
 
 # Paths reach commands through the environment, so any character in them stays text.
-override DATA := $(value DATA)
-override WORK := $(value WORK)
-export DATA WORK CFG SYSTEMS FEATURES_FROM WORLD_FROM
+PATHS := DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM
+$(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
+export $(PATHS) SYSTEMS SPLIT FILL HELD_OUT
 MAKEFLAGS += --no-print-directory
 
-.PHONY: evaluate prepare
+# $(call flag,--name,VARIABLE) passes a variable on, if it is set.
+flag = $(if $($2),$1="$$$2")
+in_work = $(MAKE) -C "$$WORK" -I recipes -f recipes/main.mk
 
 # The recipes run inside WORK, where every name is a plain relative one.
-in_work = cfg="$$(cd "$$CFG" && pwd)/recipes" && $(MAKE) -C "$$WORK" -I "$$cfg" -f "$$cfg/main.mk"
+define run_recipes
+@set -f; PrepareWork --protocol="$$DATA" --cfg="$$CFG" --output="$$WORK" $(if $(SETTINGS),--settings $$SETTINGS) \
+	$(call flag,--features-from,FEATURES_FROM) $(call flag,--world-from,WORLD_FROM) \
+	$(call flag,--split,SPLIT) $(call flag,--fill,FILL) $(call flag,--held-out,HELD_OUT)
++@$(in_work) nested && $(in_work) $@
+endef
 
-evaluate: prepare
-	+@$(in_work) evaluate
+# Goals take turns in WORK; with -j, the steps of each still run side by side.
+.NOTPARALLEL:
+.PHONY: evaluate
 
-prepare:
-	@PrepareWork --protocol "$$DATA" --cfg "$$CFG" $(SETTINGS:%=--settings '%') -o "$$WORK" \
-		$(if $(FEATURES_FROM),--features-from "$$FEATURES_FROM") $(if $(WORLD_FROM),--world-from "$$WORLD_FROM")
+evaluate:
+	$(run_recipes)
+
+.DEFAULT:
+	$(run_recipes)

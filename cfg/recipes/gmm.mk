@@ -10,12 +10,12 @@ gmm/world.h5: settings/gmm/TrainWorld.yaml $(FEAT) lists/world.lst
 gmm/models.h5: settings/gmm/TrainTarget.yaml $(FEAT) $(UBM) lists/enrol.lst
 	$(call per_item,TrainTarget --config $< --features $(FEAT) --list lists/enrol.lst --world $(UBM))
 
-gmm/scores.h5: settings/gmm/ComputeTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/pairs.lst
-	$(call per_item,ComputeTest --config $< --features $(FEAT) --trials lists/pairs.lst --world $(UBM) \
+gmm/scores.h5: settings/gmm/ComputeTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/pairs.h5
+	$(call per_item,ComputeTest --config $< --features $(FEAT) --trials lists/pairs.h5 --world $(UBM) \
 		--models gmm/models.h5)
 
-gmm/windows.h5: settings/gmm/WindowTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/pairs.lst
-	$(call per_item,WindowTest --config $< --features $(FEAT) --trials lists/pairs.lst --world $(UBM) \
+gmm/windows.h5: settings/gmm/WindowTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/pairs.h5
+	$(call per_item,WindowTest --config $< --features $(FEAT) --trials lists/pairs.h5 --world $(UBM) \
 		--models gmm/models.h5)
 
 evaluate gmm/metrics.json: gmm/windows.h5

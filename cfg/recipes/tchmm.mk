@@ -13,12 +13,8 @@ tchmm/world.h5: settings/tchmm/TrainTCHMM.yaml tchmm/feat.h5 lists/world.lst
 tchmm/models.h5: settings/tchmm/TrainTarget.yaml tchmm/feat.h5 $(TCHMM) lists/enrol.lst
 	$(call per_item,TrainTarget --config $< --features tchmm/feat.h5 --list lists/enrol.lst --world $(TCHMM))
 
-tchmm/windows.h5: settings/tchmm/WindowTest.yaml tchmm/feat.h5 $(TCHMM) tchmm/models.h5 lists/pairs.lst
-	$(call per_item,WindowTest --config $< --features tchmm/feat.h5 --trials lists/pairs.lst --world $(TCHMM) \
+tchmm/windows.h5: settings/tchmm/WindowTest.yaml tchmm/feat.h5 $(TCHMM) tchmm/models.h5 lists/pairs.h5
+	$(call per_item,WindowTest --config $< --features tchmm/feat.h5 --trials lists/pairs.h5 --world $(TCHMM) \
 		--models tchmm/models.h5)
-
-# WindowTest scores each whole recording in the same pass.
-tchmm/scores.txt: tchmm/windows.h5
-	ConvertFile $< -o $@
 
 tchmm/metrics.json: tchmm/windows.h5

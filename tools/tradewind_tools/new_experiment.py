@@ -43,7 +43,7 @@ def run(options: Options) -> None:
     with new_folder(options.output) as folder:
         write_protocol(folder / "lists", protocol)
         if (options.source / "dev" / "trials.lst").exists():
-            write_protocol(folder / "lists" / "dev", read_protocol(options.source / "dev"))
+            write_protocol(folder / "lists" / "dev", read_protocol(options.source / "dev", protocol))
         shutil.copytree(shipped_configuration(), folder / "cfg", copy_function=shutil.copyfile)
         (folder / "cfg" / "experiment.mk").rename(folder / "Makefile")
     log.info(

@@ -1,4 +1,4 @@
-"""Designing trials from recordings of known speakers: for a new experiment, or to hold out part of a background."""
+"""Designing protocols: trials from recordings of known speakers, held-out speakers, and splits such as by gender."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
+import numpy as np
+
 from tradewind.arrays import keyed_random
 from tradewind.errors import InputError
-from tradewind.experiment.protocol import Groups, Protocol
+from tradewind.experiment.protocol import Groups, Protocol, segments_of
 from tradewind.io.audio import SUFFIXES, AudioSource
 from tradewind.scores.trials import Trials
 
@@ -56,7 +58,7 @@ def hold_out(protocol: Protocol, share: float, seed: int, most: int = 100) -> Pr
     halves = {
         name: _enrolment_and_tests(background[name], protocol.session_of) for name in background if name in chosen
     }
-    gender = _genders(protocol.meta.get("gender", {}), background)
+    gender = _values(protocol.meta.get("gender", {}), background, "gender")
     pairs = [
         (model, test, model == speaker)
         for model in halves
@@ -64,19 +66,77 @@ def hold_out(protocol: Protocol, share: float, seed: int, most: int = 100) -> Pr
         if gender[model] == gender[speaker] or not (gender[model] and gender[speaker])
         for test in tests
     ]
-    held = {segment for speaker in chosen for segment in background[speaker]}
-
-    def without_held(groups: Groups) -> Groups:
-        kept = {name: [s for s in segments if s not in held] for name, segments in groups.items() if name not in chosen}
-        return {name: segments for name, segments in kept.items() if segments}
-
     return replace(
-        protocol,
-        background=without_held(background),
+        _without(protocol, chosen, set()),
         enrol={speaker: enrolment for speaker, (enrolment, _) in halves.items()},
         trials=Trials.of((pair[:2] for pair in pairs), (pair[2] for pair in pairs)),
-        stage_lists={stage: without_held(groups) for stage, groups in protocol.stage_lists.items()},
     )
+
+
+def unseen(dev: Protocol, protocol: Protocol) -> Protocol:
+    """A dev/ protocol, checked against the protocol's tests, with its own speakers taken out of its training lists."""
+    if dev.trials.targets is None:
+        raise InputError("dev/trials.lst has no third column; label each trial target or nontarget")
+    used = {*segments_of(dev.enrol), *dev.trials.used_ids()[1]}
+    trained_on = (segments_of(groups) for groups in (dev.background, *dev.stage_lists.values()))
+    if leaked := sorted(used.union(*trained_on).intersection(protocol.trials.used_ids()[1])):
+        raise InputError(
+            f"dev/ holds {len(leaked):,} of the test segments, such as {leaked[0]}; "
+            "calibrating on tests would flatter the results, so remove them"
+        )
+    speakers = {name for name, segments in dev.background.items() if not used.isdisjoint(segments)}
+    speakers |= {speaker for name, speaker in dev.meta.get("speaker", {}).items() if name in used or name in dev.enrol}
+    dev = _without(dev, speakers, used)
+    if not dev.background:
+        raise InputError("dev/ uses every background speaker, which leaves none to train on; give it fewer")
+    return dev
+
+
+def split_by(protocol: Protocol, column: str) -> dict[str, Protocol]:
+    """A protocol for each value of a column, such as gender: its models' trials, and its speakers to train on.
+
+    A model's value comes from the key's column of that name, or else from meta.tsv, as a speaker's does.
+    """
+    known, trials = dict(protocol.meta.get(column, {})), protocol.trials
+    if column in trials.conditions:
+        values, codes = trials.conditions[column]
+        of_model = np.full(len(trials.model_ids), -1)
+        of_model[trials.models] = codes
+        known |= {name: values[code] for name, code in zip(trials.model_ids, of_model, strict=True) if code >= 0}
+
+    def divided(groups: Groups, list_name: str) -> dict[str, Groups]:
+        parts: dict[str, Groups] = {}
+        for name, value in _values(known, groups, column).items():
+            parts.setdefault(value, {})[name] = groups[name]
+        if "" in parts:
+            raise InputError(
+                f"cannot split by {column}: meta.tsv gives none for {len(parts['']):,} of {list_name}.lst's "
+                f"{len(groups):,} lines, such as {next(iter(parts['']))}; give the id, or its first segment, a {column}"
+            )
+        return parts
+
+    enrol = divided({name: protocol.enrol[name] for name in trials.used_ids()[0]}, "enrol")
+    lists = {name: divided(groups, name) for name, groups in protocol.training_lists().items()}
+    parts = {}
+    for value, models in sorted(enrol.items()):
+        if lacking := [name for name in lists if value not in lists[name]]:
+            raise InputError(f"cannot split by {column}: {lacking[0]}.lst has no speaker whose {column} is {value}")
+        own = {name: groups[value] for name, groups in lists.items()}
+        chosen = trials.take(trials.among(models, set(trials.segment_ids)))
+        parts[value] = replace(protocol, background=own.pop("background"), stage_lists=own, enrol=models, trials=chosen)
+    return parts
+
+
+def _without(protocol: Protocol, speakers: set[str], segments: set[str]) -> Protocol:
+    """The protocol with these speakers, their segments and these further segments in no training list."""
+    held = segments.union(*(protocol.background.get(speaker, ()) for speaker in speakers))
+
+    def rest(groups: Groups) -> Groups:
+        kept = {name: [s for s in members if s not in held] for name, members in groups.items() if name not in speakers}
+        return {name: members for name, members in kept.items() if members}
+
+    lists = {name: rest(groups) for name, groups in protocol.training_lists().items()}
+    return replace(protocol, background=lists.pop("background"), stage_lists=lists)
 
 
 def _enrolment_and_tests(segments: list[str], session_of: Callable[[str], str]) -> tuple[list[str], list[str]]:
@@ -91,5 +151,7 @@ def _enrolment_and_tests(segments: list[str], session_of: Callable[[str], str]) 
     return enrolment, list(filter(None, chain.from_iterable(zip_longest(*others))))[:_MOST_TESTS]
 
 
-def _genders(known: Mapping[str, str], speakers: Groups) -> dict[str, str]:
-    return {name: known.get(name, known.get(segments[0], ""))[:1].lower() for name, segments in speakers.items()}
+def _values(known: Mapping[str, str], groups: Groups, column: str) -> dict[str, str]:
+    """Each speaker's or model's value, or its first segment's; '' if unknown. 'F' and 'female' are one gender."""
+    values = {name: known.get(name, known.get(segments[0], "")).lower() for name, segments in groups.items()}
+    return {name: value[:1] for name, value in values.items()} if column == "gender" else values

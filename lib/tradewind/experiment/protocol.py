@@ -1,14 +1,14 @@
 """A protocol: the lists that define an experiment, and its folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from tradewind.errors import InputError, Unusable
-from tradewind.io.atomic import write_if_changed
+from tradewind.io.atomic import link, write_if_changed
 from tradewind.io.audio import AudioSource, read_audio_list
-from tradewind.io.lists import format_groups, read_groups, read_meta
+from tradewind.io.lists import format_groups, read_groups, read_meta, read_pairs
 from tradewind.io.trials import read_trials, write_trials
 from tradewind.scores.trials import Trials
 
@@ -17,6 +17,7 @@ Groups: TypeAlias = dict[str, list[str]]
 
 #: Each of these lists, where present, replaces the background for one stage.
 STAGE_LISTS = ("world", "tv", "backend", "cohort")
+_VECTOR_SUFFIXES = (".h5", ".npz", ".scp", ".ark")
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,15 @@ class Protocol:
     trials: Trials
     stage_lists: Mapping[str, Groups] = field(default_factory=dict)
     meta: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # column -> id -> value
+    sides: Mapping[str, str] = field(default_factory=dict)  # each side of a call -> the other
+    vectors: tuple[Path, ...] = ()  # embeddings from elsewhere
 
     def training_list(self, stage: str) -> Groups:
         return self.stage_lists.get(stage, self.background)
+
+    def training_lists(self) -> dict[str, Groups]:
+        """The background, and the lists that replace it."""
+        return {"background": self.background, **self.stage_lists}
 
     def session_of(self, segment: str) -> str:
         """What marks recordings made together: meta.tsv's `session`, or else the audio's folder."""
@@ -40,7 +47,7 @@ class Protocol:
     def check(self) -> None:
         """Refuse lists that name what does not exist, or that would train on the tests."""
         models, tests = self.trials.used_ids()
-        lists = {"background": self.background, **self.stage_lists, "enrol": self.enrol}
+        lists = {**self.training_lists(), "enrol": self.enrol}
         missing = Unusable(
             reasons={name: "in trials.lst but not enrol.lst" for name in models if name not in self.enrol}
         )
@@ -51,7 +58,7 @@ class Protocol:
             unknown = (segment for segment in segments if self.audio and segment not in self.audio)
             missing.reasons |= dict.fromkeys(unknown, f"in {name}.lst but not audio.lst")
         missing.settle("Fix the lists")
-        for name in ("background", *self.stage_lists):
+        for name in self.training_lists():
             if leaked := sorted(set(tests).intersection(segments_of(lists[name]))):
                 raise InputError(
                     f"{name}.lst holds {len(leaked):,} of the test segments, such as {leaked[0]}; "
@@ -63,8 +70,12 @@ def segments_of(groups: Groups) -> list[str]:
     return list(dict.fromkeys(segment for segments in groups.values() for segment in segments))
 
 
-def read_protocol(folder: Path) -> Protocol:
-    """Without an enrolment list a model id is a segment id."""
+def read_protocol(folder: Path, parent: Protocol | None = None) -> Protocol:
+    """Without an enrolment list a model id is a segment id.
+
+    A dev/ protocol adds to its parent's audio, vectors and descriptions, and without a background of its own it
+    trains on the parent's lists.
+    """
     if not (folder / "trials.lst").is_file():
         raise InputError(f"{folder} is not a protocol folder: it has no trials.lst. NewExperiment can make one.")
 
@@ -72,27 +83,62 @@ def read_protocol(folder: Path) -> Protocol:
         return (folder / name).exists()
 
     trials = read_trials(folder / "trials.lst")
-    return Protocol(
+    own = Protocol(
         read_audio_list(folder / "audio.lst") if has("audio.lst") else {},
-        read_groups(folder / "background.lst"),
+        read_groups(folder / "background.lst") if has("background.lst") or parent is None else {},
         read_groups(folder / "enrol.lst") if has("enrol.lst") else {name: [name] for name in trials.model_ids},
         trials,
         {stage: read_groups(folder / f"{stage}.lst") for stage in STAGE_LISTS if has(f"{stage}.lst")},
         read_meta(folder / "meta.tsv") if has("meta.tsv") else {},
+        read_pairs(folder / "sides.lst") if has("sides.lst") else {},
+        vector_files(folder),
+    )
+    return own if parent is None else _inheriting(own, parent, folder)
+
+
+def vector_files(folder: Path) -> tuple[Path, ...]:
+    """A protocol's vectors*.h5, .npz, .scp and .ark; an archive is read through its index if it has one."""
+    found = sorted(path for path in folder.glob("vectors*") if path.suffix in _VECTOR_SUFFIXES)
+    return tuple(path.resolve() for path in found if path.suffix != ".ark" or path.with_suffix(".scp") not in found)
+
+
+def _inheriting(own: Protocol, parent: Protocol, folder: Path) -> Protocol:
+    for name, source in own.audio.items():
+        other = parent.audio.get(name, source)
+        if other != source and (other.path.resolve(), other.channel) != (source.path.resolve(), source.channel):
+            raise InputError(f"{folder / 'audio.lst'}: {name} is {source} here but {other} in the protocol; rename one")
+    return replace(
+        own,
+        audio={**own.audio, **parent.audio},
+        background=own.background or parent.background,
+        stage_lists=own.stage_lists if own.background else {**parent.stage_lists, **own.stage_lists},
+        meta={name: {**parent.meta.get(name, {}), **own.meta.get(name, {})} for name in {**parent.meta, **own.meta}},
+        sides={**parent.sides, **own.sides},
+        vectors=tuple(dict.fromkeys(parent.vectors + own.vectors)),
     )
 
 
 def write_protocol(folder: Path, protocol: Protocol) -> None:
     """Write tidy lists, with absolute audio paths. A file that already says the same is left untouched, for Make."""
-    if protocol.audio:
-        lines = (f"{name} {source}\n" for name, source in protocol.audio.items())
-        write_if_changed(folder / "audio.lst", "".join(lines))
-    for name, groups in {"background": protocol.background, "enrol": protocol.enrol, **protocol.stage_lists}.items():
+    for name, groups in {**protocol.training_lists(), "enrol": protocol.enrol}.items():
         write_if_changed(folder / f"{name}.lst", format_groups(groups))
     write_trials(folder / "trials.lst", protocol.trials, keep_unchanged=True)
-    if protocol.meta:
-        ids = dict.fromkeys(name for column in protocol.meta.values() for name in column)
-        rows = [["id", *protocol.meta], *([name, *(c.get(name, "") for c in protocol.meta.values())] for name in ids)]
-        write_if_changed(folder / "meta.tsv", "".join("\t".join(row) + "\n" for row in rows))
-    else:
-        (folder / "meta.tsv").unlink(missing_ok=True)
+    optional = {
+        "audio.lst": "".join(f"{name} {source}\n" for name, source in protocol.audio.items()),
+        "sides.lst": "".join(f"{first} {second}\n" for first, second in protocol.sides.items() if first < second),
+        "meta.tsv": _format_meta(protocol.meta),
+    }
+    for name, text in optional.items():
+        if text:
+            write_if_changed(folder / name, text)
+        else:
+            (folder / name).unlink(missing_ok=True)
+    links = {folder / f"vectors{index or ''}{path.suffix}": path for index, path in enumerate(protocol.vectors)}
+    for path in {*links, *filter(Path.is_symlink, folder.glob("vectors*"))}:
+        link(path, links.get(path))
+
+
+def _format_meta(meta: Mapping[str, Mapping[str, str]]) -> str:
+    ids = dict.fromkeys(name for column in meta.values() for name in column)
+    rows = [["id", *meta], *([name, *(column.get(name, "") for column in meta.values())] for name in ids)]
+    return "".join("\t".join(row) + "\n" for row in rows) if ids else ""

@@ -1,42 +1,154 @@
-"""A working folder's inputs. Each is rewritten only when its content changes, so Make redoes only what it must."""
+"""A working folder's inputs. Each is rewritten only when its content changes, so Make redoes only what it must.
 
+A working folder holds others, which share its features, settings and recipes: dev/ runs the systems on held-out
+speakers, and split/VALUE/ on one part of a split.
+"""
+
+import filecmp
 import hashlib
-from dataclasses import replace
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tradewind import __version__
 from tradewind.errors import InputError
-from tradewind.experiment.protocol import STAGE_LISTS, Protocol, write_protocol
-from tradewind.io.atomic import write_if_changed
+from tradewind.experiment.design import hold_out, split_by, unseen
+from tradewind.experiment.protocol import STAGE_LISTS, Protocol, read_protocol, vector_files, write_protocol
+from tradewind.io.atomic import link, replacing, write_if_changed, write_text
+from tradewind.io.audio import read_audio_list
 from tradewind.io.trials import write_trials
+from tradewind.scores.trials import Trials
 
 
-def lay_out_lists(work: Path, protocol: Protocol) -> None:
-    """Fill work/lists: a list for every stage, and `pairs.lst`, the trials without labels that the scorers read."""
-    lists = work / "lists"
+@dataclass(frozen=True)
+class Design:
+    """What decides a working folder's lists, beside the protocol."""
+
+    held_out: float
+    seed: int
+    split: str | None
+
+
+def lay_out_lists(work: Path, source: Path, design: Design) -> None:
+    """Fill work/lists, and each part's, from a protocol folder. If nothing has changed, no trial list is even read."""
+    lists, stamp = work / "lists", work / "lists.state"
+    inputs = _state([*source.glob("*"), *source.glob("dev/*")])
+
+    def state() -> str:
+        outputs = (path for pattern in ("lists/**/*", "split/*/lists/**/*") for path in work.glob(pattern))
+        return f"{__version__} {design!a} {inputs} {_state(path for path in outputs if path.suffix != '.state')}\n"
+
+    if not stamp.is_file() or stamp.read_text() != state():
+        protocol, dev = _read_with_dev(source)
+        parts = split_by(protocol, design.split) if design.split else {}
+        dev_parts = split_by(dev, design.split) if design.split and dev else {}
+        write_text(stamp, "")  # claims the folder, even if the rest is cut short
+        _write_with_dev(lists, protocol, dev, design)
+        for value, part in parts.items():
+            _write_with_dev(work / _folder_of(value) / "lists", part, dev_parts.get(value), design)
+        write_if_changed(lists / "parts.txt", " ".join(map(_folder_of, parts)))
+        write_text(stamp, state())
+    # Replacing a recording or the vectors under the old name must redo what was made from them.
+    audio = read_audio_list(lists / "audio.lst") if (lists / "audio.lst").exists() else {}
+    write_if_changed(lists / "audio.state", _state(source.path for source in audio.values()))
+    write_if_changed(lists / "embeddings.state", _state(vector_files(lists)))
+
+
+def lay_out_plans(work: Path, recipes: Path, features_from: Path | None, world_from: Path | None) -> None:
+    """Write the plan.mk of the working folder and of those inside it: where each finds its features and worlds."""
+    link(work / "recipes", recipes.resolve())
+    features, worlds = _borrow(work, "features", features_from), _borrow(work, "worlds", world_from)
+    parts = (work / "lists/parts.txt").read_text().split()
+    _write_plan(work, work, features, worlds, PARTS=" ".join(parts), KEYED=(work / "lists/key.h5").exists() * "yes")
+    folders = {work: worlds}
+    for part in parts:
+        folders[work / part] = worlds / part if worlds == work or (worlds / part).is_dir() else worlds
+        _write_plan(work / part, work, features, folders[work / part])
+    for folder, its_worlds in folders.items():
+        lists, names = folder / "lists", [f"{stage}.lst" for stage in STAGE_LISTS]
+        unaffected = filecmp.cmpfiles(lists, lists / "dev", names, shallow=False)[0] == names
+        link(folder / "dev/lists", Path("../lists/dev"))
+        _write_plan(folder / "dev", work, features, its_worlds if unaffected else folder / "dev")
+
+
+def _read_with_dev(source: Path) -> tuple[Protocol, Protocol | None]:
+    protocol = read_protocol(source)
+    protocol.check()
+    if not (source / "dev").is_dir() or not any((source / "dev").glob("*.lst")):
+        return protocol, None
+    dev = unseen(read_protocol(source / "dev", protocol), protocol)
+    try:
+        dev.check()
+    except InputError as error:
+        raise InputError(f"{source / 'dev'}: {error}") from None
+    return replace(protocol, audio=dev.audio, sides=dev.sides, vectors=dev.vectors), dev
+
+
+def _write_with_dev(lists: Path, protocol: Protocol, dev: Protocol | None, design: Design) -> None:
+    """Where nobody can be held out, no-dev.txt says why, for any recipe that needs them."""
+    _write_lists(lists, protocol)
+    try:
+        dev = dev or hold_out(protocol, design.held_out, design.seed)
+    except InputError as error:
+        shutil.rmtree(lists / "dev", ignore_errors=True)
+        reason = f"This recipe needs held-out speakers, but the background is too small: {error}. Add a dev/ protocol."
+        write_if_changed(lists / "no-dev.txt", reason + "\n")
+    else:
+        (lists / "no-dev.txt").unlink(missing_ok=True)
+        _write_lists(lists / "dev", dev)
+
+
+def _write_lists(lists: Path, protocol: Protocol) -> None:
+    """A list for every stage. Scorers read pairs.h5, which has no labels, so that a corrected key redoes no scores."""
     stage_lists = {stage: protocol.training_list(stage) for stage in STAGE_LISTS}
     write_protocol(lists, replace(protocol, stage_lists=stage_lists))
+    _write_trials_if_changed(lists / "pairs.h5", replace(protocol.trials, targets=None, conditions={}))
     write_trials(lists / "pairs.lst", replace(protocol.trials, targets=None, conditions={}), keep_unchanged=True)
-    write_if_changed(lists / "audio.state", _state_of_audio(protocol))
+    if protocol.trials.targets is None:
+        (lists / "key.h5").unlink(missing_ok=True)
+    else:
+        _write_trials_if_changed(lists / "key.h5", protocol.trials)
 
 
-def _state_of_audio(protocol: Protocol) -> str:
-    """A digest of the files' sizes and dates, so that replacing a recording under its old name redoes the features."""
+def _write_trials_if_changed(path: Path, trials: Trials) -> None:
+    with replacing(path, keep_unchanged=True) as temporary:
+        write_trials(temporary.with_suffix(".h5"), trials)
+        temporary.with_suffix(".h5").replace(temporary)
+
+
+def _write_plan(folder: Path, top: Path, features: Path, worlds: Path, **more: str) -> None:
+    if folder != top:
+        for name in ("settings", "recipes"):
+            link(folder / name, Path(os.path.relpath(top / name, folder)))
+    places = {"TOP": top, "FEATURES": features, "WORLDS": worlds}
+    plan = {name: os.path.relpath(path, folder) for name, path in places.items()} | more
+    write_if_changed(folder / "plan.mk", "".join(f"{name} := {value}\n" for name, value in plan.items()))
+
+
+def _folder_of(value: str) -> str:
+    """A name that is safe in a Makefile, whatever the value."""
+    return "split/" + re.sub(r"[^a-z0-9]", lambda match: f"_{ord(match[0]):x}_", value)
+
+
+def _state(paths: Iterable[Path]) -> str:
+    """A digest of the files' names, sizes and dates. Missing ones are for the tools to report."""
     digest = hashlib.sha256()
-    for source in protocol.audio.values():
-        if source.path.is_file():  # ExtractFeat reports the missing ones
-            status = source.path.stat()
-            digest.update(f"{status.st_size} {status.st_mtime_ns}\n".encode())
-    return digest.hexdigest() + "\n"
+    for path in sorted(map(os.path.abspath, filter(Path.is_file, paths))):
+        status = Path(path).stat()
+        digest.update(f"{path!a} {status.st_size} {status.st_mtime_ns}\n".encode())
+    return digest.hexdigest()
 
 
-def borrow(work: Path, name: str, lender: Path | None) -> str:
+def _borrow(work: Path, name: str, lender: Path | None) -> Path:
     """Link another working folder as work/borrowed/NAME. Returns the folder that the recipes should read."""
-    link = work / "borrowed" / name
-    link.unlink(missing_ok=True)
     if lender is None or lender.resolve() == work.resolve():
-        return "."
+        link(work / "borrowed" / name, None)
+        return work
     if not (lender / "plan.mk").is_file():
         raise InputError(f"{lender} is not another experiment's working folder, so its {name} cannot be reused")
-    link.parent.mkdir(parents=True, exist_ok=True)
-    link.symlink_to(lender.resolve())
-    return f"borrowed/{name}"
+    onward = lender / "borrowed" / name  # the lender may itself have borrowed them
+    link(work / "borrowed" / name, (onward if onward.is_dir() else lender).resolve())
+    return work / "borrowed" / name

@@ -45,6 +45,16 @@ def write_if_changed(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8")
 
 
+def link(path: Path, target: Path | None) -> None:
+    """Make `path` a symbolic link to `target`, or with None remove it. A link that is right is left alone."""
+    if path.is_symlink() and path.readlink() == target:
+        return
+    path.unlink(missing_ok=True)
+    if target is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(target)
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """A temporary folder to fill; it becomes `path`, which must be absent or empty, if the block succeeds."""

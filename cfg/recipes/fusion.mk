@@ -1,0 +1,22 @@
+# Several systems fused into one calibrated log-likelihood ratio. With one member, this calibrates it.
+# The weights come from dev/, where the members score held-out speakers whom their models have not seen.
+
+MEMBERS ?= gmm ivector
+$(if $(filter fusion,$(MEMBERS)),$(error fusion cannot be one of its own MEMBERS))
+$(call needs,$(MEMBERS))
+
+MEMBER_SCORES := $(MEMBERS:%=%/$(RESULT))
+
+.PHONY: held-out-scores
+nested: held-out-scores
+
+# The members go first, since dev/ reads their features, and their worlds if those never met its speakers.
+held-out-scores: lists/dev/key.h5 $(MEMBER_SCORES)
+	+@$(MAKE) -C dev -f recipes/main.mk SYSTEMS="$(MEMBERS)" $(MEMBER_SCORES)
+
+fusion/weights.h5: settings/fusion/Calibrate.yaml $(MEMBER_SCORES:%=dev/%) lists/dev/key.h5 \
+		$(call remember,fusion/members,$(MEMBER_SCORES))
+	Calibrate --config $< --scores $(MEMBER_SCORES:%=dev/%) --key lists/dev/key.h5 -o $@
+
+fusion/$(RESULT): fusion/weights.h5 $(MEMBER_SCORES)
+	Calibrate --apply $< --scores $(MEMBER_SCORES) -o $@
