@@ -38,6 +38,15 @@ def present(ids: Iterable[str], collection: Collection[str], what: str, unusable
     return found
 
 
+def present_groups(
+    groups: Mapping[str, Iterable[str]], collection: Collection[str], what: str, unusable: Unusable
+) -> dict[str, list[str]]:
+    """Each group's members that the collection has. A group that is left with none is dropped."""
+    found = set(present((name for members in groups.values() for name in members), collection, what, unusable))
+    kept = {group: [name for name in members if name in found] for group, members in groups.items()}
+    return {group: members for group, members in kept.items() if members}
+
+
 def screen(
     features: Features,
     ids: Iterable[str],

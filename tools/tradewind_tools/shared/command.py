@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tradewind.errors import InputError
+from tradewind_tools import alize
 from tradewind_tools.shared import config
 from tradewind_tools.shared.options import Common
 
@@ -57,6 +58,11 @@ class Tool:
         return 1
 
     def _parse_and_run(self, arguments: Sequence[str]) -> None:
+        if alize.is_called_so(arguments):
+            from tradewind_tools.alize.programs import run_program
+
+            run_program(self.name, arguments)
+            return
         flags = vars(config.parser_for(self.name, self.options).parse_args(arguments))
         path, printing = flags.pop("config", None), flags.pop("print_config", False)
         values = config.typed_values(self.options, config.read_yaml(path), str(path)) if path else {}

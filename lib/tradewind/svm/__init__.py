@@ -1,0 +1,1 @@
+"""Supervectors, nuisance attribute projection and support vector machines."""

@@ -1,0 +1,150 @@
+"""What every program takes from its config: workers, lists, features, mixtures, matrices and vectors."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import MISSING
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tradewind.arrays import Array
+from tradewind.batch.workers import Workers
+from tradewind.errors import InputError, Unusable, UnusableItem, count
+from tradewind.gmm.model import Gmm
+from tradewind.io.foreign.alize_models import read_matrix, read_mixture, write_matrix, write_mixture
+from tradewind_tools.alize.config import Config, fields_by_line
+from tradewind_tools.alize.folders import FeatureReader, Folder, Naming, Segmented, Selection, byte_order
+
+log = logging.getLogger("tradewind")
+
+
+class Experiment:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.workers = Workers(config.whole("numThread", 0, least=0, most=1024))
+        self.unusable = Unusable(skip=config.choice("onUnusable", ("fail", "skip"), "fail") == "skip")
+
+    def settle(self) -> None:
+        self.unusable.settle("Fix or remove them, or pass --onUnusable skip")
+
+    def report(self, number: int, noun: str, detail: str) -> None:
+        """The verdict on unusable items, and the closing count."""
+        self.settle()
+        if not number:
+            raise InputError(f"nothing is left to write; {self.unusable}")
+        if self.unusable.reasons:
+            log.warning("skipped: %s", self.unusable)
+        log.info("%s %s", count(number, noun), detail)
+
+    def each(self, function: Callable[[str], Any], names: Iterable[str], doing: str) -> dict[str, Any]:
+        """function(name) for each distinct name that it can use."""
+        return dict(self.workers.each(function, list(dict.fromkeys(names)), self.unusable, doing))
+
+    # Lists
+
+    def lines(self, key: str, least: int = 1, layout: str = "") -> list[list[str]]:
+        """The fields of each line of the list that this key names."""
+        path, lines = self.config.file(key), []
+        for number, fields in fields_by_line(path):
+            if len(fields) < least:
+                raise InputError(f"{path}, line {number}: expected '{layout}', separated by spaces or tabs")
+            lines.append(fields)
+        if not lines:
+            raise InputError(f"{path} lists nothing")
+        return lines
+
+    def names(self, key: str) -> list[str]:
+        """Every name in a list, however many a line has."""
+        return flattened(self.lines(key))
+
+    def groups(self, key: str) -> dict[str, list[str]]:
+        """`name file file ...` lines."""
+        groups: dict[str, list[str]] = {}
+        for name, *members in self.lines(key, 2, "name file [file ...]"):
+            if groups.setdefault(name, members) != members:
+                raise InputError(f"{self.config.file(key)} has two different lines for {name}; keep one")
+        return groups
+
+    # Features
+
+    def features(self, names: Iterable[str]) -> Mapping[str, Segmented]:
+        return Folder(names, FeatureReader(self.config, Selection(self.config)))
+
+    def feature_names(self) -> list[str]:
+        given = self.config.text("inputFeatureFilename")
+        return self.names("inputFeatureFilename") if given.endswith(".lst") else [given]
+
+    # Mixtures
+
+    def mixture_naming(self, way: str) -> Naming:
+        """`way` is "load" or "save", here and below."""
+        return Naming(
+            self.config.text("mixtureFilesPath", ""), self.config.text(f"{way}MixtureFileExtension", ""), True
+        )
+
+    def mixture_format(self, way: str) -> Any:
+        return self.config.choice(f"{way}MixtureFileFormat", ("RAW", "XML")).lower()
+
+    def load_mixture(self, name: str) -> Gmm:
+        big_endian = bool(byte_order(self.config, "loadMixtureFileBigEndian"))
+        return read_mixture(self.mixture_naming("load")(name), self.mixture_format("load"), big_endian)
+
+    def save_mixture(self, name: str, mixture: Gmm) -> None:
+        write_mixture(self.mixture_naming("save")(name), mixture, self.mixture_format("save"), name)
+
+    @cached_property
+    def world(self) -> Gmm:
+        try:
+            return self.load_mixture(self.config.text("inputWorldFilename"))
+        except UnusableItem as problem:
+            raise InputError(f"inputWorldFilename: {problem}") from None
+
+    def load_speaker(self, name: str) -> Gmm:
+        speaker = self.load_mixture(name)
+        if speaker.means.shape != self.world.means.shape:
+            raise UnusableItem(
+                f"{self.mixture_naming('load')(name)} has {speaker.components} components of {speaker.dimension} "
+                f"dimensions, and the world {self.world.components} of {self.world.dimension}; enrol it again"
+            )
+        return speaker
+
+    # Matrices and vectors
+
+    def matrix_path(self, name: str, way: str) -> Path:
+        return Naming(self.config.text("matrixFilesPath", ""), self.config.text(f"{way}MatrixFilesExtension", ""))(name)
+
+    def matrix_format(self, way: str) -> Any:
+        return self.config.choice(f"{way}MatrixFormat", ("DB", "DT")).lower()
+
+    def read_matrix(self, path: Path, rows: int | None = None, columns: int | None = None) -> Array:
+        """A matrix of this shape, where that is given; one that is stored the other way round is transposed."""
+        matrix = read_matrix(path, self.matrix_format("load"))
+        for candidate in (matrix, matrix.T):
+            if rows in (None, candidate.shape[0]) and columns in (None, candidate.shape[1]):
+                return candidate
+        raise UnusableItem(
+            f"{path} is {matrix.shape[0]} x {matrix.shape[1]}, where {rows or 'N'} x {columns or 'N'} is expected; "
+            "check the ranks and sizes in the config"
+        )
+
+    def write_matrix(self, path: Path, matrix: Array) -> None:
+        write_matrix(path, matrix, self.matrix_format("save"))
+
+    def load_matrix(self, name: str, rows: int | None = None, columns: int | None = None) -> Array:
+        return self.read_matrix(self.matrix_path(name, "load"), rows, columns)
+
+    def save_matrix(self, name: str, matrix: Array) -> None:
+        self.write_matrix(self.matrix_path(name, "save"), matrix)
+
+    def vector_naming(self, folder: str, extension: str, default: Any = MISSING, slash: bool = False) -> Naming:
+        """From the keys of a folder and an extension, with its default. Some programs put a slash after the folder."""
+        start = self.config.text(folder, "")
+        return Naming(start + "/" if slash and start else start, self.config.text(extension, default))
+
+    def load_vector(self, naming: Naming, width: int | None, name: str) -> Array:
+        return self.read_matrix(naming(name), 1, width)[0]
+
+
+def flattened(lines: Iterable[Sequence[str]]) -> list[str]:
+    """The distinct names of some lines, in order."""
+    return list(dict.fromkeys(name for line in lines for name in line))
