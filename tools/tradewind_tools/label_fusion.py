@@ -12,7 +12,7 @@ class Options(Smoothing, Batch):
     """Smooth speech labels, and remove the frames in which both sides of a call speak.
 
     Example:
-      LabelFusion --labels speech.h5 --pairs pairs.lst -o clean.h5
+      LabelFusion --labels speech.h5 --pairs sides.lst -o clean.h5
     """
 
     labels: tuple[Path, ...] = setting("the labels")
@@ -28,7 +28,7 @@ def run(options: Options) -> None:
 
     job, labels = Job(options), open_labels(options.labels)
     partners = read_pairs(options.pairs) if options.pairs else {}
-    header = job.header(labels.header, frame_period=labels.header.notes.get("frame_period"))
+    header = job.header(labels.header, **{key: labels.header.notes.get(key) for key in ("frame_period", "timed")})
     masks = fuse_all(labels, job.ids_of(labels), partners, options, job.workers, job.unusable)
     job.report(write_labels(options.output, header, job.settled(masks)), "recording", "smoothed")
 

@@ -28,7 +28,7 @@ def run(options: Options) -> None:
 
     job, settings = Job(options), Normalisation.of(options)
     features = open_features(options.features)
-    labels = open_labels(options.labels) if options.labels else None
+    labels = open_labels(options.labels, features.header.notes.get("frame_period")) if options.labels else None
     frontend = dict(features.header.depends.get("frontend", {}))
     frontend["normalisation"] = [*frontend.get("normalisation", []), asdict(settings)]
     header = job.header(

@@ -1,15 +1,18 @@
-"""Feature and label files."""
+"""Feature and label files: our own, and other toolkits' behind the same two interfaces."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
+import h5py
 import numpy as np
 
 from tradewind.arrays import Array
 from tradewind.errors import UnusableItem
 from tradewind.io.collection import Collection, write_collection
-from tradewind.io.header import Header
+from tradewind.io.foreign.sources import ForeignFeatures, ForeignLabels, fitted
+from tradewind.io.header import Header, is_hdf5_name
 from tradewind.recording import Recording
 
 
@@ -31,17 +34,26 @@ class LabelFiles(Collection[Array]):
         """The mask for a recording of so many frames."""
         if name not in self:
             raise UnusableItem(f"skipped earlier: {self.skipped[name]}" if name in self.skipped else "has no labels")
-        if len(mask := self[name]) != frames:
-            raise UnusableItem(f"has {frames:,} frames but labels for {len(mask):,}")
-        return mask
+        return fitted(self[name], frames, self.header)
 
 
-def open_features(paths: Sequence[Path]) -> FeatureFiles:
-    return FeatureFiles(paths, "features")
+#: Either is a Mapping that pickles, with a `header` and the ids that were `skipped`.
+FeatureSource: TypeAlias = FeatureFiles | ForeignFeatures
+LabelSource: TypeAlias = LabelFiles | ForeignLabels
 
 
-def open_labels(paths: Sequence[Path]) -> LabelFiles:
-    return LabelFiles(paths, "labels")
+def open_features(paths: Sequence[Path]) -> FeatureSource:
+    """HDF5; or Kaldi archives and indexes, and HTK or SPro files, singly, in folders or in `id path` lists."""
+    return FeatureFiles(paths, "features") if any(map(is_hdf5, paths)) else ForeignFeatures(paths)
+
+
+def open_labels(paths: Sequence[Path], frame_period: float | None = None) -> LabelSource:
+    """HDF5; or RTTM, Kaldi's decisions, and .lbl files. Times become frames of `frame_period`, 10 ms by default."""
+    return LabelFiles(paths, "labels") if any(map(is_hdf5, paths)) else ForeignLabels(paths, frame_period)
+
+
+def is_hdf5(path: Path) -> bool:
+    return is_hdf5_name(path) or (path.is_file() and h5py.is_hdf5(path))
 
 
 def write_features(path: Path, header: Header, recordings: Iterable[tuple[str, Recording]]) -> int:

@@ -73,11 +73,16 @@ def read_pairs(path: Path) -> dict[str, str]:
     return partners
 
 
-def read_paths(path: Path) -> dict[str, str]:
-    """`id path` lines, where the path is the rest of the line: id -> the path as it is written."""
+def read_paths(path: Path, lone_paths: bool = False) -> dict[str, str]:
+    """`id path` lines, where the path is the rest of the line: id -> the path as it is written.
+
+    With `lone_paths`, a line may be a path alone, as in HTK's lists; the file's stem is then its id.
+    """
     entries: dict[str, str] = {}
     for number, line in numbered_lines(path):
         name, *rest = line.split(maxsplit=1)
+        if lone_paths and not rest:
+            name, rest = Path(name).stem, [name]
         if not rest or not rest[0].strip('"'):
             raise InputError(f"{path}, line {number}: expected an id and a path, found only {name!r}")
         if rest[0].endswith("|") or rest[0].startswith("|"):

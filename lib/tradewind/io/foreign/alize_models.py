@@ -1,8 +1,10 @@
 """ALIZE's mixtures (RAW, XML) and matrices (DB, DT)."""
 
 import re
+import shutil
 import struct
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterable
 from html import escape
 from pathlib import Path
 from typing import Literal
@@ -13,7 +15,8 @@ import numpy as np
 from tradewind.arrays import Array
 from tradewind.errors import UnusableItem
 from tradewind.gmm.model import Gmm
-from tradewind.io.foreign.files import read_item, write_bytes
+from tradewind.io.atomic import replacing
+from tradewind.io.foreign.files import Content, map_item, read_item, write_bytes
 
 MixtureLayout = Literal["raw", "xml"]
 MatrixLayout = Literal["db", "dt"]
@@ -102,14 +105,14 @@ def _as_xml(weights: Array, records: Array, name: str) -> str:
 
 def read_matrix(path: Path, layout: MatrixLayout | None = None) -> Array:
     """(rows, columns) float64. None takes the layout from the content. A fault raises UnusableItem."""
-    content = read_item(path)
+    content = map_item(path)
     text = re.match(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)\s", content)
     if layout and bool(text) != (layout == "dt"):
         raise UnusableItem(f"{path} is {'a' if text else 'not a'} text (DT) matrix, but the format given is {layout}")
     if text:
         shape = int(text[1]), int(text[2])
         try:
-            values = np.array(content[text.end() :].split(), float)
+            values = np.array(bytes(content[text.end() :]).split(), float)
         except ValueError as error:
             raise UnusableItem(f"{path} is not a DT matrix: {error}") from None
         if len(values) != shape[0] * shape[1]:
@@ -117,22 +120,42 @@ def read_matrix(path: Path, layout: MatrixLayout | None = None) -> Array:
             raise UnusableItem(f"{path} {cause}: it promises {shape[0]} x {shape[1]} values, and holds {len(values):,}")
     else:
         shape = _shape(path, content, "<", lambda rows, columns: 8 * rows * columns, exact=True)
-        values = np.frombuffer(content, "<f8", offset=8).astype(float)
-    if not np.isfinite(values).all():
+        values = np.frombuffer(content, "<f8", offset=8)
+    if values.size and not np.isfinite([values.min(), values.max()]).all():
         raise UnusableItem(f"{path} holds NaN or infinite values")
     return values.reshape(shape)
 
 
 def write_matrix(path: Path, matrix: Array, layout: MatrixLayout = "db") -> None:
     """A vector is written as one row."""
-    matrix = np.atleast_2d(np.asarray(matrix, "<f8"))
-    if layout == "db":
-        write_bytes(path, struct.pack("<II", *matrix.shape) + matrix.tobytes())
-    else:
-        write_bytes(path, "".join(" ".join(map(str, row)) + "\n" for row in [matrix.shape, *matrix.tolist()]).encode())
+    write_rows(path, np.atleast_2d(matrix), layout)
 
 
-def _shape(path: Path, content: bytes, order: str, size_of: Callable[[int, int], int], exact: bool) -> tuple[int, int]:
+def write_rows(path: Path, rows: Iterable[Array], layout: MatrixLayout = "db") -> None:
+    """A matrix too large to hold, row by row."""
+    with (
+        replacing(path) as temporary,
+        tempfile.TemporaryFile(dir=temporary.parent) as text,
+        temporary.open("wb") as file,
+    ):
+        shape = (0, 0)
+        file.seek(8 * (layout == "db"))
+        for row in rows:
+            shape = (shape[0] + 1, row.size)
+            values = row.astype("<f8", copy=False).ravel()
+            if layout == "db":
+                file.write(values.tobytes())
+            else:
+                text.write(" ".join(map(str, values.tolist())).encode() + b"\n")
+        file.seek(0)
+        file.write(struct.pack("<II", *shape) if layout == "db" else b"%d %d\n" % shape)
+        text.seek(0)
+        shutil.copyfileobj(text, file)
+
+
+def _shape(
+    path: Path, content: Content, order: str, size_of: Callable[[int, int], int], exact: bool
+) -> tuple[int, int]:
     """The two counts that open a binary file, which the bytes after them must bear out."""
     if len(content) < 8:
         raise UnusableItem(f"{path} is truncated: it has no whole header")

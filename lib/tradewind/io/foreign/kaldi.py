@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,9 @@ from tradewind.errors import InputError, UnusableItem
 from tradewind.io.atomic import replacing, write_text
 from tradewind.io.lists import located, read_paths
 
-BINARY_MARK = b"\0B"
+Item = TypeVar("Item")
+
+_BINARY_MARK = b"\0B"
 _PLAIN = {b"FM": ("<f4", 2), b"DM": ("<f8", 2), b"FV": ("<f4", 1), b"DV": ("<f8", 1)}  # token -> type, axes
 _COMPRESSED = {b"CM": "u1", b"CM2": "<u2", b"CM3": "u1"}
 _KEY = re.compile(rb"\s*([^\s\0]+)[ \t]")
@@ -34,19 +36,15 @@ class Place(NamedTuple):
     ranges: tuple[slice, ...] = ()
 
 
-class KaldiArrays(Mapping[str, Array]):
-    """id -> matrix (T, D) or vector (D,), read on demand from archives and indexes. It pickles without the data."""
+class Indexed(Mapping[str, Item]):
+    """Items that are read on demand from where an index says they are. It pickles without the data."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self._places = joined_places((path, index_ark(path) if is_ark(path) else read_scp(path)) for path in paths)
-
-    def read(self, ids: Iterable[str]) -> Iterator[Array]:
-        """Many arrays in turn, opening a file once for each run of ids in it."""
-        return read_arrays(self._places[name] for name in ids)
-
-    def __getitem__(self, name: str) -> Array:
-        [array] = self.read([name])
-        return array
+    def __init__(self, indexes: Iterable[tuple[Path, Mapping[str, Place]]]) -> None:
+        self._places: dict[str, Place] = {}
+        for path, index in indexes:
+            if repeated := self._places.keys() & index.keys():
+                raise InputError(f"{min(repeated)} is in {path} and in an earlier file; give each id once")
+            self._places |= index
 
     def __contains__(self, name: object) -> bool:
         return name in self._places
@@ -58,14 +56,19 @@ class KaldiArrays(Mapping[str, Array]):
         return len(self._places)
 
 
-def joined_places(indexes: Iterable[tuple[Path, dict[str, Place]]]) -> dict[str, Place]:
-    """Several files' ids as one table."""
-    places: dict[str, Place] = {}
-    for path, index in indexes:
-        if repeated := places.keys() & index.keys():
-            raise InputError(f"{min(repeated)} is in {path} and in an earlier file; give each id once")
-        places |= index
-    return places
+class KaldiArrays(Indexed[Array]):
+    """id -> matrix (T, D) or vector (D,), from archives and indexes."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        super().__init__((path, index_ark(path) if is_ark(path) else read_scp(path)) for path in paths)
+
+    def read(self, ids: Iterable[str]) -> Iterator[Array]:
+        """Many arrays in turn, opening a file once for each run of ids in it."""
+        return read_arrays(self._places[name] for name in ids)
+
+    def __getitem__(self, name: str) -> Array:
+        [array] = self.read([name])
+        return array
 
 
 def is_ark(path: Path) -> bool:
@@ -74,10 +77,18 @@ def is_ark(path: Path) -> bool:
         return bool(re.match(_KEY.pattern + rb"(\0B|\s*\[)", file.read(_LONGEST_KEY)))
 
 
+def is_array(place: Place) -> bool:
+    """Whether a list's entry is one of Kaldi's arrays, rather than a file of another toolkit."""
+    if place.offset or not place.path.is_file():
+        return bool(place.offset)
+    with place.path.open("rb") as file:
+        return bool(re.match(rb"\0B|\s*\[[^\0]*$", file.read(16)))
+
+
 def read_scp(path: Path) -> dict[str, Place]:
     """`id file[:offset][[first:last,first:last]]` lines."""
     places, files = {}, {}
-    for name, text in read_paths(path).items():
+    for name, text in read_paths(path, lone_paths=True).items():
         entry = _ENTRY.fullmatch(text)
         assert entry is not None
         if entry[1] not in files:
@@ -140,7 +151,7 @@ def write_ark(path: Path, items: Iterable[tuple[str, Array]], scp: Path | None =
 def _as_binary(array: Array) -> bytes:
     token = (b"D" if array.itemsize == 8 else b"F") + (b"M" if array.ndim == 2 else b"V")
     sizes = b"".join(struct.pack("<bi", 4, size) for size in array.shape)
-    return BINARY_MARK + token + b" " + sizes + array.astype(_PLAIN[token][0], copy=False).tobytes()
+    return _BINARY_MARK + token + b" " + sizes + array.astype(_PLAIN[token][0], copy=False).tobytes()
 
 
 def _as_text(array: Array) -> bytes:
@@ -165,7 +176,7 @@ class _Reader:
     def array(self, skip: bool = False) -> Array:
         """The array that starts here. With `skip`, an empty one, having moved past it."""
         start, mark = self._file.tell(), self._bytes(2)
-        if mark != BINARY_MARK:
+        if mark != _BINARY_MARK:
             self._file.seek(start)
             return self._text(skip)
         token = self._bytes(3)
