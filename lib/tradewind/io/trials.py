@@ -1,7 +1,10 @@
-"""Trials and scores: HDF5 when the name ends in .h5, and text otherwise."""
+"""Trials and scores: HDF5 when the name ends in .h5, and text otherwise.
+
+In HDF5, scores of every model on every segment are one `matrix` (segments, models) with no index columns.
+"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +16,7 @@ from tradewind.errors import InputError
 from tradewind.io.atomic import replacing
 from tradewind.io.header import Header, creating, is_hdf5_name, open_file, read_strings, write_strings
 from tradewind.io.windows import read_window_trials
-from tradewind.scores.trials import Column, Trials, concatenate
+from tradewind.scores.trials import Column, ScoreMatrix, Trials, concatenate
 
 
 def read_trials(path: Path) -> Trials:
@@ -24,6 +27,31 @@ def read_trials(path: Path) -> Trials:
 def read_scores(paths: Sequence[Path]) -> Trials:
     """Score files end to end. A window file gives its whole-recording scores."""
     return concatenate([_read(path, scored=True) for path in paths])
+
+
+def open_score_matrix(paths: Sequence[Path]) -> ScoreMatrix:
+    """Score files as a matrix. One that is stored so stays on disk, and is read a slice at a time."""
+    if len(paths) == 1 and is_hdf5_name(paths[0]):
+        file, _ = open_file(paths[0], "scores", "windows")
+        if "matrix" in file:
+            return ScoreMatrix(read_strings(file, "model_ids"), read_strings(file, "segment_ids"), file["matrix"])
+    return ScoreMatrix.of(read_scores(paths), ", ".join(map(str, paths)))
+
+
+def write_score_matrix(
+    path: Path, header: Header, model_ids: Sequence[str], segment_ids: Sequence[str], blocks: Iterable[Array]
+) -> None:
+    """Stream the scores (some segments, all models) of consecutive segments to HDF5."""
+    with creating(path, replace(header, kind="scores")) as file:
+        write_strings(file, "model_ids", model_ids)
+        write_strings(file, "segment_ids", segment_ids)
+        matrix, start = file.create_dataset("matrix", (len(segment_ids), len(model_ids)), np.float32), 0
+        for block in blocks:
+            if not np.isfinite(block).all():
+                segment, model = np.argwhere(~np.isfinite(block))[0]
+                raise _not_finite(f"{model_ids[model]} {segment_ids[start + segment]}")
+            matrix[start : start + len(block)] = block
+            start += len(block)
 
 
 def write_trials(
@@ -38,9 +66,12 @@ def write_trials(
     `places` (N,) gives a shard's rows in the whole list, for merging. `keep_unchanged` leaves equal text untouched.
     """
     if trials.scores is not None and not np.isfinite(trials.scores).all():
-        row = int(np.isfinite(trials.scores).argmin())
-        raise InputError(f"the score of trial {trials.name(row)} is not finite, so nothing was written")
+        raise _not_finite(trials.name(int(np.isfinite(trials.scores).argmin())))
     if path is not None and is_hdf5_name(path):
+        if trials.scores is not None and places is None and trials.is_crossing():
+            matrix = trials.scores.reshape(len(trials.model_ids), -1).T
+            write_score_matrix(path, header or Header(), trials.model_ids, trials.segment_ids, [matrix])
+            return
         with creating(path, replace(header or Header(), kind="trials" if trials.scores is None else "scores")) as file:
             _store(file, trials, places)
         return
@@ -51,6 +82,10 @@ def write_trials(
     else:
         with replacing(path, keep_unchanged) as temporary, temporary.open("wb") as text:
             write_trial_text(text, trials)
+
+
+def _not_finite(trial: str) -> InputError:
+    return InputError(f"the score of trial {trial} is not finite, so nothing was written")
 
 
 def _store(file: h5py.File, trials: Trials, places: Array | None) -> None:
@@ -79,6 +114,9 @@ def _read(path: Path, scored: bool) -> Trials:
     with file:
         if header.kind == "windows":
             return read_window_trials(file)
+        if "matrix" in file:
+            crossing = Trials.crossing(read_strings(file, "model_ids"), read_strings(file, "segment_ids"))
+            return replace(crossing, scores=file["matrix"][()].T.ravel()) if scored else crossing
         names = read_strings(file, "condition_names") if "condition_names" in file else []
         return Trials(
             read_strings(file, "model_ids"),

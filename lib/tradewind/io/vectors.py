@@ -11,6 +11,7 @@ from tradewind.arrays import Array
 from tradewind.errors import InputError
 from tradewind.io.atomic import replacing
 from tradewind.io.collection import Collection, write_collection
+from tradewind.io.foreign.kaldi import KaldiArrays
 from tradewind.io.header import Header, is_hdf5_name
 
 
@@ -64,7 +65,7 @@ class Vectors(Mapping[str, Array]):
 
 
 def open_vectors(paths: Sequence[Path]) -> Vectors:
-    """Files named .h5, .npz, or Kaldi's .ark and .scp, as one mapping."""
+    """Files named .h5 or .npz, and Kaldi's archives and scripts, as one mapping."""
     return Vectors(paths)
 
 
@@ -84,7 +85,8 @@ def write_vectors(path: Path, header: Header, vectors: Iterable[tuple[str, Array
 def _read_foreign(path: Path) -> Iterable[tuple[str, Array]]:
     if path.suffix.lower() == ".npz":
         return _read_npz(path)
-    raise InputError(f"{path}: vectors are read from files named .h5, .npz, .ark or .scp")
+    archive = KaldiArrays([path])
+    return zip(archive, archive.read(archive), strict=True)
 
 
 def _read_npz(path: Path) -> Iterable[tuple[str, Array]]:

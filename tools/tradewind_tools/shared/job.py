@@ -14,7 +14,7 @@ from tradewind.errors import InputError, Unusable, count
 from tradewind.io.header import Header
 from tradewind_tools.shared.command import command_line
 from tradewind_tools.shared.config import plain
-from tradewind_tools.shared.options import Batch, Common
+from tradewind_tools.shared.options import Batch, Common, Skipping
 
 log = logging.getLogger("tradewind")
 
@@ -26,7 +26,7 @@ class Job:
         self.options = options
         batch = options if isinstance(options, Batch) else Batch()
         self.shard = Shard.parse(batch.shard)
-        self.unusable = Unusable(skip=batch.on_unusable == "skip")
+        self.unusable = Unusable(skip=isinstance(options, Skipping) and options.on_unusable == "skip")
         self._skipped_earlier: Mapping[str, str] = {}
         self._scheduler = batch.scheduler
 
@@ -34,7 +34,7 @@ class Job:
     def workers(self) -> Workers:
         progress = _progress_bar if sys.stderr.isatty() and not self.options.quiet else None
         if self._scheduler:
-            return ClusterWorkers(self._scheduler, progress)
+            return ClusterWorkers(self._scheduler, self.options.jobs, progress)
         return Workers(self.options.jobs, progress)
 
     def header(self, *sources: Header, depends: Mapping[str, Any] | None = None, **notes: Any) -> Header:

@@ -15,12 +15,16 @@ class Common(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch(Common):
-    """For tools that work through a list."""
-
+class Skipping(Common):
     on_unusable: Literal["fail", "skip"] = setting(
         "on a missing or unusable item: fail, listing all of them, or record it in the output and go on", "fail"
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch(Skipping):
+    """For tools that work through a list."""
+
     shard: str | None = setting("do only part I of N, written I/N", None)
     scheduler: str | None = setting("address of a Dask scheduler whose workers share these files", None)
 

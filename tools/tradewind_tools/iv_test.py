@@ -1,0 +1,80 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Scoring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Scoring):
+    """Score trials on i-vectors or other embeddings. The back end's transforms apply to both sides.
+
+    Examples:
+      IvTest --vectors iv.h5 --enrol enrol.lst --trials trials.lst --scoring plda --backend plda.h5 -o scores.txt
+      IvTest --vectors iv.h5 --enrol enrol.lst --segments cohort.lst --backend plda.h5 -o z.h5
+    """
+
+    vectors: tuple[Path, ...] = setting("the vectors of enrolment and test segments: .h5, .npz, or Kaldi's ark or scp")
+    enrol: Path | None = setting("`model segment ...` lines (default: a model's id is that of its one vector)", None)
+    backend: Path | None = setting("what IvNorm or PLDA wrote; cosine scoring can do without", None)
+    scoring: Literal["cosine", "mahalanobis", "2cov", "plda"] | None = setting(
+        "(default: plda if the back end has it, else cosine)", None
+    )
+    enrolment: Literal["native", "mean"] = setting(
+        "for plda and 2cov: take a model's vectors as so many recordings, or their mean as one", "native"
+    )
+    output: Path | None = setting("scores: HDF5 if named .h5, else text (default: standard output)", None, written=True)
+
+
+def run(options: Options) -> None:
+    import numpy as np
+
+    from tradewind.batch.screening import present
+    from tradewind.batch.vectors import crossed_scores, labelled_vectors, listed_scores, scoring_rows, usable_vectors
+    from tradewind.errors import InputError
+    from tradewind.io.header import is_hdf5_name
+    from tradewind.io.lists import read_groups, read_segments
+    from tradewind.io.trials import write_score_matrix
+    from tradewind.io.vectors import open_vectors
+    from tradewind_tools.shared.backends import load_backend
+    from tradewind_tools.shared.job import Job
+    from tradewind_tools.shared.scoring import ScoringJob
+
+    vectors = open_vectors(options.vectors)
+    backend, source = load_backend(options.backend, vectors)
+    scorer = backend.scorer(options.scoring or ("plda" if backend.plda else "cosine"))
+    enrol = read_groups(options.enrol) if options.enrol else {name: [name] for name in vectors}
+    # A whole crossing goes to HDF5 block by block, and never becomes a list of trials.
+    if options.segments and options.output and is_hdf5_name(options.output) and not options.shard:
+        job, models, segments = Job(options), list(enrol), read_segments(options.segments)
+    else:
+        job = ScoringJob(options, enrol, options.output)
+        models, segments = job.trials.used_ids()
+    header = job.header(vectors.header, source)
+
+    models = present(
+        models, enrol if options.enrol else vectors, "enrolment list" if options.enrol else "vectors", job.unusable
+    )
+    enrolment = labelled_vectors(vectors, {name: enrol[name] for name in models}, job.unusable)
+    enrolled = [models[line] for line in np.unique(enrolment.speakers).tolist()]
+    job.unusable.reasons |= {
+        name: job.unusable.reasons.get(name, "has no usable vector") for name in sorted(set(models) - set(enrolled))
+    }
+    segments, tests = usable_vectors(vectors, segments, job.unusable)
+    rows = scoring_rows(backend.chain, scorer, enrolment, tests, options.enrolment == "native", job.workers.local)
+
+    if isinstance(job, ScoringJob):
+        usable = job.scorable(set(enrolled), set(segments))
+        job.write(listed_scores(*rows, job.trials.recoded(enrolled, segments), job.workers), usable, header)
+        return
+    job.unusable.settle()
+    if not (enrolled and segments):
+        raise InputError(f"nothing is left to score; {job.unusable}")
+    assert options.output is not None
+    write_score_matrix(options.output, header, enrolled, segments, crossed_scores(*rows, job.workers))
+    job.report(len(enrolled) * len(segments), "trial", "scored")
+
+
+main = Tool("IvTest", Options, run)
