@@ -10,7 +10,7 @@ from tradewind.batch.workers import Workers
 from tradewind.errors import Unusable
 from tradewind.gmm.adapt import adapt
 from tradewind.gmm.density import Gaussians
-from tradewind.gmm.model import Gmm
+from tradewind.gmm.model import Gmm, Statistics
 from tradewind.gmm.settings import Adaptation
 from tradewind.recording import Recording
 from tradewind.tchmm.estimate import Aligner
@@ -39,8 +39,11 @@ class MapAdapter:
             else:
                 frames = (recording.speech_frames for recording in recordings)
                 statistics = alignment.statistics(frames, second="variances" in self._settings.adapt)
-            speaker = adapt(self._prior, statistics, self._settings)
+            speaker = self.adapted(statistics)
         return speaker
+
+    def adapted(self, statistics: Statistics) -> Gmm:
+        return adapt(self._prior, statistics, self._settings)
 
     def _alignment(self, mixtures: Gmm) -> Aligner | Gaussians:
         if isinstance(self._world, Gmm):

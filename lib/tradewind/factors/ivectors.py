@@ -47,11 +47,11 @@ class DiagonalPosterior(Posterior):
 
     def _tabulate(self) -> None:
         weighted = (self.loadings * np.sqrt(self._weights)[:, None, None]).reshape(-1, self.rank)
-        eigenvalues, self._basis = np.linalg.eigh(weighted.T @ weighted)
+        eigenvalues, self.basis = np.linalg.eigh(weighted.T @ weighted)
         if self._per_component:
-            self._diagonals = np.square(self.loadings @ self._basis).sum(axis=1)
+            self.diagonals = np.square(self.loadings @ self.basis).sum(axis=1)
         else:
-            self._diagonals = np.tile(np.maximum(eigenvalues, 0), (len(self.loadings), 1))
+            self.diagonals = np.tile(np.maximum(eigenvalues, 0), (len(self.loadings), 1))
 
     def solve(self, counts: Array, projections: Array) -> Array:
-        return projections @ self._basis / (1 + counts.astype(projections.dtype) @ self._diagonals) @ self._basis.T
+        return projections @ self.basis / (1 + counts.astype(projections.dtype) @ self.diagonals) @ self.basis.T
