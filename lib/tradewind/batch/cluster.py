@@ -1,15 +1,18 @@
 """The same map and sum on a Dask cluster whose workers see the same files."""
 
 import logging
+import operator
 import pickle
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial, reduce
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from tradewind.batch.workers import Progress, Result, Unit, Workers
+from tradewind.batch.workers import Progress, Result, Shard, Unit, Workers
 from tradewind.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -20,12 +23,22 @@ _CONNECT_SECONDS = 10
 class ClusterWorkers(Workers):
     """Units run wherever the scheduler puts them; results still arrive, and are summed, in order."""
 
-    def __init__(self, address: str, progress: Progress | None = None) -> None:
-        super().__init__(progress=progress)
-        self._address = address
+    def __init__(self, address: str, jobs: int | None = None, progress: Progress | None = None) -> None:
+        super().__init__(jobs, progress)
+        self._address, self._local = address, Workers(jobs, progress)
+
+    @property
+    def local(self) -> Workers:
+        return self._local
+
+    def share(self, function: Callable[[Sequence[Unit], Workers], Result], units: Sequence[Unit]) -> Result:
+        with self._connection() as client:
+            threads = list(client.nthreads().values()) or [1]
+        runs = [Shard(index + 1, len(threads)).of(units) for index in range(len(threads))]
+        return reduce(operator.iadd, self.map(partial(_on_threads, function, min(threads)), runs))
 
     @contextmanager
-    def _submitter(self, function: Callable[[Unit], Result]) -> Iterator[Callable[[Unit], Future[Result]]]:
+    def _connection(self) -> Iterator[Any]:
         try:
             import distributed
         except ImportError:
@@ -38,17 +51,26 @@ class ClusterWorkers(Workers):
             if not client.nthreads():
                 log.warning("waiting for a worker to join %s", self._address)
                 client.wait_for_workers(1)
-            self.jobs = sum(client.nthreads().values()) or 1
-            # The function carries the model. As a task rather than scattered data, it outlives any worker's death.
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                shared = client.submit(_unpack, pickle.dumps(function, pickle.HIGHEST_PROTOCOL), pure=False)
             try:
-                yield lambda unit: client.submit(_apply, shared, _Opaque(unit), pure=False)
+                yield client
             except distributed.KilledWorker:
                 raise InputError(
                     "a work unit killed every Dask worker that tried it, most likely for lack of memory; "
                     "give the workers more and run again (training resumes from its checkpoint)"
                 ) from None
+
+    @contextmanager
+    def _submitter(self, function: Callable[[Unit], Result]) -> Iterator[Callable[[Unit], Future[Result]]]:
+        with self._connection() as client:
+            self.jobs = sum(client.nthreads().values()) or 1
+            # The function carries the model. As a task rather than scattered data, it outlives any worker's death.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                shared = client.submit(_unpack, pickle.dumps(function, pickle.HIGHEST_PROTOCOL), pure=False)
+            yield lambda unit: client.submit(_apply, shared, _Opaque(unit), pure=False)
+
+
+def _on_threads(function: Callable[[Sequence[Unit], Workers], Result], jobs: int, units: Sequence[Unit]) -> Result:
+    return function(units, Workers(jobs))
 
 
 class _Opaque:

@@ -13,6 +13,7 @@ import numpy as np
 from tradewind import __version__
 from tradewind.errors import InputError
 from tradewind.io.atomic import replacing
+from tradewind.io.hdf5_output import writing
 
 FORMAT_VERSION = 1
 _JSON_FIELDS = ("settings", "depends", "notes")
@@ -57,7 +58,7 @@ def _differences(ours: Any, theirs: Any, name: str) -> Iterator[str]:
 @contextmanager
 def creating(path: Path, header: Header) -> Iterator[h5py.File]:
     """A new file that appears only if the block succeeds. The header is written last, so `skipped` may grow."""
-    with replacing(path) as temporary, h5py.File(temporary, "w", locking=False, rdcc_nbytes=0, libver="v110") as file:
+    with replacing(path) as temporary, writing(temporary) as file:
         yield file
         file.attrs.update(kind=header.kind, format_version=FORMAT_VERSION, command=header.command)
         file.attrs["tradewind_version"] = __version__
