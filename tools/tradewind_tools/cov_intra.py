@@ -1,15 +1,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tradewind.errors import InputError
 from tradewind.settings import setting
 from tradewind.svm.settings import NuisanceTraining
 from tradewind_tools.shared.command import Tool, log
-from tradewind_tools.shared.options import Batch
+from tradewind_tools.shared.options import Skipping
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(NuisanceTraining, Batch):
+class Options(NuisanceTraining, Skipping):
     """Find the directions in which a speaker's supervectors vary most, for NAPSV to remove.
 
     Example:
@@ -19,11 +18,6 @@ class Options(NuisanceTraining, Batch):
     vectors: tuple[Path, ...] = setting("the supervectors")
     list: Path = setting("`speaker segment ...` lines to train on")
     output: Path = setting("the nuisance subspace", written=True)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.shard:
-            raise InputError("the subspace comes from all the vectors at once, so it has no shards; drop --shard")
 
 
 def run(options: Options) -> None:

@@ -59,7 +59,7 @@ def _tile(rows: Rows, unit: tuple[Sequence[str], Sequence[str]]) -> Array:
 def _combinations(rows: Rows, ids: Sequence[str], coefficients: Array, workers: Workers) -> Array:
     """The sums (K, W) of the vectors of `ids` with these coefficients (K, len(ids))."""
     used = np.flatnonzero(coefficients.any(axis=0))
-    ids, coefficients = [ids[index] for index in used], coefficients[:, used]
+    ids, coefficients = [ids[index] for index in used.tolist()], coefficients[:, used]
     units = [(ids[block], coefficients[:, block]) for block in _blocks(rows, ids)]
     return workers.sum(partial(_combine, rows), units, "combining")
 

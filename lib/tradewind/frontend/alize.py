@@ -19,7 +19,7 @@ def disjoint_runs(runs: Array, removed: Array) -> Array:
 
 
 def group_runs(runs: Array, window: int, least_share: float) -> Array:
-    """Join each run to the later ones that end within `window` of its start, or drop them all if they fill too little."""
+    """Join each run to later ones that end within `window` of its start; drop a group that fills too little of it."""
     kept, first = [], 0
     while first < len(runs):
         last = max(int(np.searchsorted(runs[:, 1], runs[first, 0] + window, side="right")), first + 1)

@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 
 from tradewind.errors import InputError
 
+_WRITTEN = {"outputFilename", "outputFile", "channelMatrix"}
+
 
 def path_of(text: str) -> Path:
     """Configs and lists written on Windows have backslashes."""
@@ -32,6 +34,7 @@ class Config:
         flags = _read_flags(arguments)
         self.path = path_of(flags.pop("config")) if "config" in flags else None
         self.values = (_read_file(self.path) if self.path else {}) | flags
+        self._files = {"config": self.path} if self.path else {}
 
     def __contains__(self, key: str) -> bool:
         return key in self.values
@@ -45,7 +48,12 @@ class Config:
         return self.values.get(key, default)
 
     def file(self, key: str) -> Path:
-        return path_of(self.text(key))
+        """A literal path. One that is written may not be the config, nor any other that this program uses."""
+        path = self._files[key] = path_of(self.text(key))
+        for other, used in self._files.items():
+            if other != key and _WRITTEN & {key, other} and used.resolve() == path.resolve():
+                raise InputError(f"{key} and {other} are both {path}, so an input would be lost; choose another output")
+        return path
 
     def choice(self, key: str, choices: Sequence[str], default: Any = MISSING) -> str:
         """One of the choices, as spelt there."""

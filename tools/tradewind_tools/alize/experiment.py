@@ -27,11 +27,14 @@ class Experiment:
     def settle(self) -> None:
         self.unusable.settle("Fix or remove them, or pass --onUnusable skip")
 
+    def require(self, anything_usable: object) -> None:
+        if not anything_usable:
+            raise InputError(f"nothing is left to work on; {self.unusable}")
+
     def report(self, number: int, noun: str, detail: str) -> None:
         """The verdict on unusable items, and the closing count."""
         self.settle()
-        if not number:
-            raise InputError(f"nothing is left to write; {self.unusable}")
+        self.require(number > 0)
         if self.unusable.reasons:
             log.warning("skipped: %s", self.unusable)
         log.info("%s %s", count(number, noun), detail)

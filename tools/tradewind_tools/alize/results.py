@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -41,12 +42,15 @@ class Results:
             yield from zip(*texts, accepted[block].tolist(), self.scores[block].tolist(), strict=True)
 
     def lia_lines(self, accepted: Array) -> Iterator[str]:
-        for gender, model, test, times, decision, score in self.rows(accepted):
-            yield f"{gender} {model} {decision:d} {test} {times}{score:g}\n"
+        return starmap(lia_line, self.rows(accepted))
 
     def nist_lines(self, accepted: Array, conditions: str = "") -> Iterator[str]:
         for gender, model, test, own, decision, score in self.rows(accepted):
             yield f"{conditions or own}{gender.lower()} {model} {test} {'t' if decision else 'f'} {score:g}\n"
+
+
+def lia_line(gender: str, model: str, test: str, times: str, accepted: bool, score: float) -> str:
+    return f"{gender} {model} {'1' if accepted else '0'} {test} {times}{score:g}\n"
 
 
 def read_results(path: Path, layout: str = "lia") -> Results:

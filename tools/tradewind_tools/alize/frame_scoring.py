@@ -1,0 +1,154 @@
+"""ComputeTest."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tradewind.arrays import Array, range_sums
+from tradewind.batch.scoring import Scorer, score_trials
+from tradewind.batch.screening import screen
+from tradewind.errors import InputError
+from tradewind.factors.scoring import Compensator, LinearScorer
+from tradewind.frontend.normalise import normalise
+from tradewind.frontend.settings import Normalisation, Windows
+from tradewind.gmm.alize import Prepared, TopRatios
+from tradewind.gmm.model import Gmm
+from tradewind.recording import Recording, window_starts
+from tradewind.scores.trials import Trials
+from tradewind_tools.alize.config import Config
+from tradewind_tools.alize.experiment import Experiment
+from tradewind_tools.alize.folders import Folder, Naming, Segmented, existing, frame_period
+from tradewind_tools.alize.jfa import channel_model, compensation
+from tradewind_tools.alize.results import Results, decision_threshold, lia_line, trials_of, write_lines
+
+#: A recording -> its parts (W, 4): the two frames written as a part's times, and its span of the selected frames.
+Parts = Callable[[Segmented], Array]
+
+
+@dataclass(frozen=True)
+class _FrameScorer:
+    ratios: TopRatios
+    compensate: Callable[[Array], Array]
+    parts: Parts | None
+
+    def prepare(self, speaker: Gmm) -> Prepared:
+        return self.ratios.prepare(speaker)
+
+    def score(self, recording: Any, speakers: Sequence[Prepared], windows: Windows | None) -> tuple[Array, Array]:
+        """The whole recording's scores (S,), and each part's two frames and score (S, W, 3)."""
+        ratios = self.ratios(self.compensate(recording.speech_frames), speakers)
+        first, last, starts, stops = (self.parts(recording) if self.parts else np.empty((0, 4), np.intp)).T
+        means = range_sums(ratios.T, starts, stops).T / (stops - starts)
+        return ratios.mean(axis=1), np.stack(np.broadcast_arrays(first, last, means), axis=-1)
+
+
+def compute_test(experiment: Experiment) -> None:
+    config, output, method = (
+        experiment.config,
+        experiment.config.file("outputFilename"),
+        compensation(experiment.config),
+    )
+    if method == "NAP":
+        raise InputError("channelCompensation NAP is not supported; use LFA, or NAPSV with Svm")
+    index = experiment.lines("ndxFilename", 2, "test model [model ...]")
+    trials, gender, threshold = trials_of(index), config.text("gender", "M"), decision_threshold(config)
+    by_segment = config.flag("segmentLLR") or bool(method and config.text("segmentalMode", "") == "segmentLLR")
+    parts = _segments if by_segment else _windows(config)
+    if by_segment and config.flag("windowLLR"):
+        raise InputError("segmentLLR and windowLLR together are not supported; run once with each")
+    scorer, naming, load = _scorer(experiment, method, parts)
+    features = experiment.features(trials.segment_ids)
+    speakers = Folder(existing(trials.model_ids, naming, experiment.unusable), load)
+    extents = screen(features, features, experiment.workers, experiment.unusable, experiment.world.dimension)
+    experiment.settle()
+    usable, scores = trials.among(speakers, extents), np.zeros(len(trials))
+    found: dict[int, Array] = {}
+    experiment.require(usable.any())
+    for scored in score_trials(scorer, speakers, features, trials, experiment.workers, usable):
+        scores[scored.rows] = scored.scores
+        found.update(zip(scored.rows.tolist(), scored.windows, strict=True) if parts else ())
+    if parts:
+        line = partial(_line, trials, gender, threshold, frame_period(config))
+        write_lines(output, _lines_by_part(index, found, None if by_segment else scores, line))
+    else:
+        write_lines(
+            output, Results.of(trials.take(usable), scores[usable], gender).lia_lines(scores[usable] >= threshold)
+        )
+    experiment.report(int(usable.sum()), "trial", "scored")
+
+
+class _DotProduct(LinearScorer):
+    """Its speakers come prepared."""
+
+    def prepare(self, speaker: Any) -> Array:
+        return speaker
+
+
+def _scorer(experiment: Experiment, method: str, parts: Parts | None) -> tuple[Scorer, Naming, Callable[[str], Any]]:
+    """The scorer, where its speakers are, and how one is read."""
+    config, world = experiment.config, experiment.world
+    if method == "JFA" and config.choice("scoring", ("FrameByFrame", "DotProduct"), "FrameByFrame") == "DotProduct":
+        if parts:
+            raise InputError("scoring DotProduct gives one score a trial; drop segmentLLR and windowLLR")
+        naming = experiment.vector_naming("loadVectorFilesPath", "vectorFilesExtension", ".vect", slash=True)
+        deviations = np.sqrt(world.variances).ravel()
+        linear = _DotProduct(channel_model(experiment, method), exact=True)
+        return linear, naming, lambda name: experiment.load_vector(naming, len(deviations), name) * deviations
+    ratios = TopRatios(
+        world,
+        top=config.whole("topDistribsCount"),
+        complete=config.choice("computeLLKWithTopDistribs", ("COMPLETE", "PARTIAL"), "COMPLETE") == "COMPLETE",
+        hold=config.whole("worldDecime", 1, most=1000),
+        ceiling=config.number("maxLLK", np.inf),
+    )
+    compensator = Compensator(channel_model(experiment, method), exact=True) if method else None
+    renormalise = method == "LFA" and config.flag("cms")
+
+    def compensate(frames: Array) -> Array:
+        frames = compensator.frames(frames) if compensator else frames
+        return normalise(Recording.whole(frames), Normalisation()).frames if renormalise else frames
+
+    return _FrameScorer(ratios, compensate, parts), experiment.mixture_naming("load"), experiment.load_speaker
+
+
+def _segments(recording: Segmented) -> Array:
+    selected_before = np.append(0, recording.speech.cumsum())
+    return np.column_stack((recording.runs, selected_before[recording.runs]))
+
+
+def _windows(config: Config) -> Parts | None:
+    if not config.flag("windowLLR"):
+        return None
+    size = config.whole("windowLLRSize", 30)
+    windows = Windows(window=size, hop=config.whole("windowLLRDec", size))
+
+    def parts(recording: Segmented) -> Array:
+        times = np.flatnonzero(recording.speech)
+        starts = window_starts(len(times), windows)
+        return np.column_stack((times[starts], times[starts + size - 1], starts, starts + size))
+
+    return parts
+
+
+def _lines_by_part(
+    index: Sequence[Sequence[str]], parts: Mapping[int, Array], whole: Array | None, line: Callable[..., str]
+) -> Iterator[str]:
+    """For each line of the index: part by part, each of its models; then the whole recording's scores, if given."""
+    stop = 0
+    for fields in index:
+        start, stop = stop, stop + len(fields) - 1
+        rows = [row for row in range(start, stop) if row in parts]
+        for part in zip(*(parts[row].tolist() for row in rows), strict=True):
+            yield from (line(row, score, *frames) for row, (*frames, score) in zip(rows, part, strict=True))
+        if whole is not None:
+            yield from (line(row, whole[row]) for row in rows)
+
+
+def _line(trials: Trials, gender: str, threshold: float, period: float, row: int, score: float, *frames: float) -> str:
+    model, test = trials.model_ids[trials.models[row]], trials.segment_ids[trials.segments[row]]
+    return lia_line(
+        gender, model, test, "".join(f"{frame * period:.10g} " for frame in frames), score >= threshold, score
+    )
