@@ -1,7 +1,7 @@
 """Lists of ids, as people save them: any line ending, a BOM, tabs, blank lines, # comments and a header are fine."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tradewind.errors import InputError
@@ -73,10 +73,11 @@ def read_pairs(path: Path) -> dict[str, str]:
     return partners
 
 
-def read_paths(path: Path, lone_paths: bool = False) -> dict[str, str]:
+def read_paths(path: Path, lone_paths: bool = False, translate: Callable[[str], str] = str) -> dict[str, str]:
     """`id path` lines, where the path is the rest of the line: id -> the path as it is written.
 
     With `lone_paths`, a line may be a path alone, as in HTK's lists; the file's stem is then its id.
+    `translate` may turn an entry of another form into a path.
     """
     entries: dict[str, str] = {}
     for number, line in numbered_lines(path):
@@ -85,17 +86,20 @@ def read_paths(path: Path, lone_paths: bool = False) -> dict[str, str]:
             name, rest = Path(name).stem, [name]
         if not rest or not rest[0].strip('"'):
             raise InputError(f"{path}, line {number}: expected an id and a path, found only {name!r}")
-        if rest[0].endswith("|") or rest[0].startswith("|"):
+        entry = translate(rest[0])
+        if entry.endswith("|") or entry.startswith("|"):
             raise InputError(f"{path}, line {number}: commands are never run; give the file's path")
         if name in entries:
             raise InputError(f"{path}, line {number}: {name} is listed twice; give each id one line")
-        entries[name] = rest[0].strip('"')
+        entries[name] = entry.strip('"')
     return entries
 
 
 def located(text: str, listing: Path) -> Path:
     """A path in another toolkit's list: from the current folder as there, or else from the list's folder or above."""
-    candidates = (folder / text for folder in (Path.cwd(), *listing.absolute().parents))
+    if Path(text).is_absolute():
+        return Path(text)
+    candidates = (folder / text for folder in (Path.cwd(), *listing.resolve().parents))
     return next((path for path in candidates if path.exists()), Path(text).absolute())
 
 
