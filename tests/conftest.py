@@ -3,7 +3,8 @@ import contextlib
 import hypothesis
 import pytest
 
-from support import run
+from live_support import owner
+from support import ROOT, make, run
 
 hypothesis.settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("quick")
@@ -43,4 +44,43 @@ def built(tmp_path_factory):
 def small(built, tmp_path):
     """The built experiment's files, linked into the current folder. Write outputs under new names."""
     for path in built.iterdir():
+        (tmp_path / path.name).symlink_to(path)
+
+
+@pytest.fixture(scope="session")
+def built_live(built, tmp_path_factory):
+    """The ava recipe's working folder for the small experiment, and me.h5, the profile of its first model."""
+    folder = tmp_path_factory.mktemp("live")
+    with contextlib.chdir(built):
+        make("DATA=experiment/lists", f"WORK={folder}", f"SETTINGS={ROOT / 'cfg/demo.yaml'}", "SYSTEMS=ava", "bundle")
+        run(f"Enrol --world {folder}/ava/bundle.h5 --false-accept 0.05 --min-seconds 5 -o {folder}/me.h5", *owner()[1])
+    return folder
+
+
+@pytest.fixture
+def live(small, built_live, tmp_path):
+    """As `small`, with ava/, settings/ and me.h5."""
+    for name in ("ava", "settings", "me.h5"):
+        (tmp_path / name).symlink_to(built_live / name)
+
+
+@pytest.fixture(scope="session")
+def built_factors(built, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("factors")
+    with contextlib.chdir(folder):
+        run(f"ComputeStats --features {built}/feat.h5 --world {built}/gmm.h5 -o stats.h5")
+        background = f"--stats stats.h5 --list {built}/background.lst --iterations 4"
+        run(f"TotalVariability {background} --world {built}/gmm.h5 --rank 12 -o tv.h5")
+        run(f"IvExtractor --stats stats.h5 --extractor tv.h5 --list {built}/enrol.lst -o tv-models.h5")
+        run(f"EigenVoice {background} --world {built}/gmm.h5 --rank 3 -o v.h5")
+        run(f"EigenChannel {background} --world v.h5 --rank 2 -o u.h5")
+        run(f"EstimateDMatrix {background} --world u.h5 -o jfa.h5")
+        run(f"EigenChannel {background} --world {built}/gmm.h5 --rank 2 -o lfa.h5")
+    return folder
+
+
+@pytest.fixture
+def factors(small, built_factors, tmp_path):
+    """As `small`, with stats.h5, tv.h5 and its tv-models.h5, the JFA stages v.h5, u.h5 and jfa.h5, and lfa.h5."""
+    for path in built_factors.iterdir():
         (tmp_path / path.name).symlink_to(path)
