@@ -9,5 +9,12 @@ features/raw.h5: settings/features/ExtractFeat.yaml lists/audio.lst lists/audio.
 features/speech.h5: settings/features/EnergyDetector.yaml features/raw.h5
 	$(call per_item,EnergyDetector --config $< --features features/raw.h5)
 
-features/feat.h5: settings/features/NormFeat.yaml features/raw.h5 features/speech.h5
-	$(call per_item,NormFeat --config $< --features features/raw.h5 --labels features/speech.h5)
+# Where the protocol pairs the sides of calls, the frames in which both speak are left out.
+SPEECH := features/$(if $(wildcard lists/sides.lst),alone,speech).h5
+SPEECH_STATE := $(if $(filter .,$(FEATURES)),$(call remember,features/speech.state,$(SPEECH)))
+
+features/alone.h5: settings/features/LabelFusion.yaml features/speech.h5 lists/sides.lst
+	$(call per_item,LabelFusion --config $< --labels features/speech.h5 --pairs lists/sides.lst)
+
+features/feat.h5: settings/features/NormFeat.yaml features/raw.h5 $(SPEECH) $(SPEECH_STATE)
+	$(call per_item,NormFeat --config $< --features features/raw.h5 --labels $(SPEECH))

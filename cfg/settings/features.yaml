@@ -5,5 +5,6 @@ features:
     cepstra: 19  # with log energy, deltas and double deltas: 60 columns
   EnergyDetector:
     gaussians: 3
+  LabelFusion: {}  # only where the protocol has a sides.lst
   NormFeat:
     method: file

@@ -70,6 +70,7 @@ def hold_out(protocol: Protocol, share: float, seed: int, most: int = 100) -> Pr
         _without(protocol, chosen, set()),
         enrol={speaker: enrolment for speaker, (enrolment, _) in halves.items()},
         trials=Trials.of((pair[:2] for pair in pairs), (pair[2] for pair in pairs)),
+        key=None,
     )
 
 
@@ -123,7 +124,9 @@ def split_by(protocol: Protocol, column: str) -> dict[str, Protocol]:
             raise InputError(f"cannot split by {column}: {lacking[0]}.lst has no speaker whose {column} is {value}")
         own = {name: groups[value] for name, groups in lists.items()}
         chosen = trials.take(trials.among(models, set(trials.segment_ids)))
-        parts[value] = replace(protocol, background=own.pop("background"), stage_lists=own, enrol=models, trials=chosen)
+        parts[value] = replace(
+            protocol, key=None, background=own.pop("background"), stage_lists=own, enrol=models, trials=chosen
+        )
     return parts
 
 

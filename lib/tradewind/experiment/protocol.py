@@ -30,6 +30,7 @@ class Protocol:
     meta: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # column -> id -> value
     sides: Mapping[str, str] = field(default_factory=dict)  # each side of a call -> the other
     vectors: tuple[Path, ...] = ()  # embeddings from elsewhere
+    key: Trials | None = None  # the labels, where they come apart from the trials and may cover only some
 
     def training_list(self, stage: str) -> Groups:
         return self.stage_lists.get(stage, self.background)
@@ -92,6 +93,7 @@ def read_protocol(folder: Path, parent: Protocol | None = None) -> Protocol:
         read_meta(folder / "meta.tsv") if has("meta.tsv") else {},
         read_pairs(folder / "sides.lst") if has("sides.lst") else {},
         vector_files(folder),
+        read_trials(folder / "key.lst") if has("key.lst") else None,
     )
     return own if parent is None else _inheriting(own, parent, folder)
 
@@ -123,6 +125,10 @@ def write_protocol(folder: Path, protocol: Protocol) -> None:
     for name, groups in {**protocol.training_lists(), "enrol": protocol.enrol}.items():
         write_if_changed(folder / f"{name}.lst", format_groups(groups))
     write_trials(folder / "trials.lst", protocol.trials, keep_unchanged=True)
+    if protocol.key:
+        write_trials(folder / "key.lst", protocol.key, keep_unchanged=True)
+    else:
+        (folder / "key.lst").unlink(missing_ok=True)
     optional = {
         "audio.lst": "".join(f"{name} {source}\n" for name, source in protocol.audio.items()),
         "sides.lst": "".join(f"{first} {second}\n" for first, second in protocol.sides.items() if first < second),

@@ -107,10 +107,10 @@ def _write_lists(lists: Path, protocol: Protocol) -> None:
     write_protocol(lists, replace(protocol, stage_lists=stage_lists))
     _write_trials_if_changed(lists / "pairs.h5", replace(protocol.trials, targets=None, conditions={}))
     write_trials(lists / "pairs.lst", replace(protocol.trials, targets=None, conditions={}), keep_unchanged=True)
-    if protocol.trials.targets is None:
+    if (key := protocol.key or protocol.trials).targets is None:
         (lists / "key.h5").unlink(missing_ok=True)
     else:
-        _write_trials_if_changed(lists / "key.h5", protocol.trials)
+        _write_trials_if_changed(lists / "key.h5", key)
 
 
 def _write_trials_if_changed(path: Path, trials: Trials) -> None:
