@@ -48,3 +48,16 @@ def test_features_of_another_width_are_refused():
     save_features("odd.h5", {"a": np.ones((200, 5))})
     write("odd.lst", "one a\n")
     assert "5 columns where 26" in refusal("TrainTarget --features odd.h5 --list odd.lst --world gmm.h5 -o models.h5")
+
+
+@pytest.mark.parametrize("kind", ["gmm", "hmm"])
+def test_mllr_moves_all_means_by_one_affine_transform(kind):
+    command = f"TrainTarget --features feat.h5 --list enrol.lst --world {kind}.h5 --adaptation mllr -o models.h5"
+    assert "means only" in refusal(f"{command} --adapt means weights")
+    run(command)
+    with h5py.File(f"{kind}.h5") as world, h5py.File("models.h5") as models:
+        means = world["means" if kind == "gmm" else "mixtures/means"][()].reshape(-1, 26)
+        shifts = models["mean_shifts"][0].reshape(-1, 26)
+    regressors = np.column_stack((np.ones(len(means)), means))
+    assert shifts.std() > 0.01
+    np.testing.assert_allclose(regressors @ np.linalg.lstsq(regressors, shifts)[0], shifts, atol=1e-4)

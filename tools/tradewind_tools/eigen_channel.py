@@ -24,7 +24,7 @@ class Options(ChannelTraining, Training):
 
 
 def run(options: Options) -> None:
-    from tradewind.batch.jfa import ChannelTrainer
+    from tradewind.batch.jfa import ChannelTrainer, split_speakers
     from tradewind.factors.jfa import Jfa
     from tradewind.factors.subspace import SubspaceStatistics
     from tradewind.io.lists import read_groups
@@ -34,11 +34,13 @@ def run(options: Options) -> None:
 
     job, family = Job(options), Family(Jfa, SubspaceStatistics, "set of eigenchannels")
     base, base_header = load_base(options.world, options.relevance, family.role)
-    corpus, header = load_corpus(job, options.stats, [*read_groups(options.list).values()], base_header)
+    hold_out = base_header.notes.get("hold_out", 0)
+    listed, _ = split_speakers(read_groups(options.list), hold_out)
+    corpus, header = load_corpus(job, options.stats, listed, base_header, hold_out=hold_out)
     speakers = [segments for segments in corpus.groups if len(segments) > 1]
     if not speakers:
         raise InputError(
-            f"{options.list} has {count(len(corpus.groups), 'speaker')}, each with one usable recording; "
+            f"{options.list} gives {count(len(corpus.groups), 'speaker')}, each with one usable recording; "
             "eigenchannels need speakers with several, listed as `speaker segment segment ...`"
         )
     recordings = sum(map(len, speakers))

@@ -21,7 +21,7 @@ class Options(VoiceTraining, Training):
 
 
 def run(options: Options) -> None:
-    from tradewind.batch.jfa import VoiceTrainer
+    from tradewind.batch.jfa import VoiceTrainer, split_speakers
     from tradewind.factors.jfa import Jfa
     from tradewind.factors.subspace import SubspaceStatistics
     from tradewind.gmm.model import Gmm
@@ -33,11 +33,12 @@ def run(options: Options) -> None:
 
     job = Job(options)
     world, world_header = load_model(options.world, Gmm)
-    corpus, header = load_corpus(job, options.stats, [*read_groups(options.list).values()], world_header)
+    speakers, held = split_speakers(read_groups(options.list), options.hold_out)
+    corpus, header = load_corpus(job, options.stats, speakers, world_header, hold_out=options.hold_out)
     warn_of_rank(options.rank, len(corpus.groups), "speaker")
     trainer = VoiceTrainer(corpus, Jfa.of(world, options.relevance), options)
     run_training(job, options, Family(Jfa, SubspaceStatistics, "set of eigenvoices"), trainer, header)
-    job.report(len(corpus.groups), "speaker", "in the training set")
+    job.report(len(corpus.groups), "speaker", f"in the training set and {len(held):,} kept back for D")
 
 
 main = Tool("EigenVoice", Options, run)

@@ -11,7 +11,8 @@ from tradewind_tools.shared.options import Training
 class Options(DiagonalTraining, Training):
     """Finish a JFA world: train the diagonal D on what V and U leave unexplained.
 
-    V explains its own speakers too well, so speakers that it has not seen give the best D.
+    Give it EigenVoice's list, and it takes the speakers that were kept back. After `EigenVoice --hold-out 0` it takes
+    the whole list, which should then be of other speakers: on V's own, D shrinks to nothing.
 
     Example:
       EstimateDMatrix --stats stats.h5 --list background.lst --world u.h5 -o jfa.h5
@@ -23,7 +24,7 @@ class Options(DiagonalTraining, Training):
 
 
 def run(options: Options) -> None:
-    from tradewind.batch.jfa import DiagonalTrainer
+    from tradewind.batch.jfa import DiagonalTrainer, split_speakers
     from tradewind.factors.jfa import DiagonalStatistics, Jfa
     from tradewind.io.lists import read_groups
     from tradewind_tools.shared.factors import load_base, load_corpus
@@ -32,7 +33,9 @@ def run(options: Options) -> None:
 
     job, family = Job(options), Family(Jfa, DiagonalStatistics, "diagonal")
     base, base_header = load_base(options.world, options.relevance, family.role)
-    corpus, header = load_corpus(job, options.stats, [*read_groups(options.list).values()], base_header)
+    hold_out = base_header.notes.get("hold_out", 0)
+    listed, held = split_speakers(read_groups(options.list), hold_out)
+    corpus, header = load_corpus(job, options.stats, held or listed, base_header, hold_out=hold_out)
     run_training(job, options, family, DiagonalTrainer(corpus, base, options), header)
     job.report(len(corpus.groups), "speaker", "in the training set")
 

@@ -1,12 +1,13 @@
 """Training JFA in turn: V on speakers, U on their sessions with y fixed, and D on what both leave."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from tradewind.arrays import Array
+from tradewind.arrays import Array, keyed_random
 from tradewind.batch.statistics import BATCH, Sessions, pooled, stacked
 from tradewind.batch.subspaces import Corpus, Groups, accumulate, diagnostics, reestimate, start_loadings
 from tradewind.batch.workers import UNIT, Workers
@@ -14,6 +15,16 @@ from tradewind.factors.jfa import DiagonalStatistics, Factors, Jfa
 from tradewind.factors.settings import Iterating, SubspaceTraining
 from tradewind.factors.statistics import Centred
 from tradewind.factors.subspace import SubspaceStatistics
+
+
+def split_speakers(speakers: Mapping[str, Sequence[str]], share: float) -> tuple[Groups, Groups]:
+    """The speakers for V and U, and the share with fewest recordings for D. The same list always splits alike.
+
+    V explains its own speakers so well that D, trained on them, shrinks to nothing.
+    """
+    ranked = sorted(speakers, key=lambda name: (len(speakers[name]), keyed_random(0, name).random()))
+    held = set(ranked[: min(math.ceil(share * len(ranked)), len(ranked) - 1)])
+    return [speakers[n] for n in speakers if n not in held], [speakers[n] for n in speakers if n in held]
 
 
 @dataclass(frozen=True)

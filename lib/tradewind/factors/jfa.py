@@ -89,8 +89,9 @@ class Factors:
     def diagonal_statistics(self, sessions: Centred) -> DiagonalStatistics:
         """The E-step for D on one speaker's sessions, with y and then each x held at their point estimates."""
         rest = sessions.less(self.voices.shifts(sessions.pooled()))
-        rest = rest.less(self.channels.shifts(rest)).pooled().astype(np.float64)
-        counts, first, diagonal = rest.counts[0, :, None], rest.first[0], self.model.diagonal
+        weighted = rest.counts.T @ self.channels.means(rest)  # (C, Ru) the sum of N x
+        first = rest.first.sum(axis=0, dtype=np.float64) - (self.channels.loadings @ weighted[..., None])[..., 0]
+        counts, diagonal = rest.counts.sum(axis=0, dtype=np.float64)[:, None], self.model.diagonal
         variances = 1 / (1 + counts * diagonal**2)
         means = variances * diagonal * first
         return DiagonalStatistics(counts * (variances + means**2), first * means)

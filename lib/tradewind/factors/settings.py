@@ -28,6 +28,9 @@ class Relevance(Settings):
 @dataclass(frozen=True, kw_only=True)
 class VoiceTraining(Relevance, SubspaceTraining):
     rank: int = setting("eigenvoices; keep them well below the number of speakers", 100, least=1, most=_MOST_RANK)
+    hold_out: float = setting(
+        "share of the speakers, those with fewest recordings, kept back for EstimateDMatrix", 0.2, least=0, most=0.9
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

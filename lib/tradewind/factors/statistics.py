@@ -51,7 +51,8 @@ class Centred(Additive):
 
     def less(self, shifts: Array) -> "Centred":
         """About means that have moved by whitened shifts (..., C, D)."""
-        return Centred(self.counts, self.first - self.counts[..., None] * shifts)
+        moved = self.counts[..., None] * shifts
+        return Centred(self.counts, np.subtract(self.first, moved, out=moved))
 
 
 def precision_of(exact: bool) -> np.dtype:

@@ -16,10 +16,12 @@ from tradewind_tools.shared.command import log
 from tradewind_tools.shared.job import Job
 
 
-def load_corpus(job: Job, paths: Sequence[Path], groups: Groups, world: Header) -> tuple[Corpus, Header]:
+def load_corpus(
+    job: Job, paths: Sequence[Path], groups: Groups, world: Header, **notes: float
+) -> tuple[Corpus, Header]:
     """The groups, less the segments that are skipped, and the header of what is trained on them."""
     sessions = StatisticsFiles(paths)
-    header = job.header(world, sessions.header, frame_period=world.notes.get("frame_period"))
+    header = job.header(world, sessions.header, **notes)
     present((name for group in groups for name in group), sessions, "statistics", job.unusable)
     job.unusable.settle()
     usable = [kept for group in groups if (kept := [name for name in group if name in sessions])]
