@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.io.header import Header, creating, open_file, read_strings, write_strings
+from tradewind.io.header import Header, creating, is_hdf5_name, open_file, read_header, read_strings, write_strings
 from tradewind.scores.trials import Trials, column_of
 from tradewind.scores.windows import WindowLayout, WindowScores
 
@@ -42,6 +42,10 @@ def write_windows(
             for row, values in zip(rows, windows if windows.size else (), strict=False):
                 dataset[offsets[row] : offsets[row + 1]] = values
         file["recording_score"] = whole if fill is None else np.nan_to_num(whole, nan=fill)
+
+
+def holds_windows(path: Path) -> bool:
+    return is_hdf5_name(path) and read_header(path).kind == "windows"
 
 
 def read_windows(path: Path) -> WindowScores:

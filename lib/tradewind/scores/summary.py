@@ -1,65 +1,181 @@
 """The figures that are reported for a system."""
 
-from typing import Any
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from tradewind.arrays import Array
+from tradewind.arrays import Array, blocks
 from tradewind.errors import InputError
-from tradewind.scores.metrics import Curve, rates_at
-from tradewind.scores.trials import Trials, rows_of
-from tradewind.scores.windows import WindowScores
+from tradewind.scores.bootstrap import Draws, Estimates, thinned
+from tradewind.scores.conditions import Conditions
+from tradewind.scores.metrics import Curve, Population, softplus
+from tradewind.scores.settings import Measuring
+from tradewind.scores.trials import BLOCK, Trials
+
+#: Figures by name, as they are written in JSON.
+Summary: TypeAlias = dict[str, Any]
+
+FEWEST_SPEAKERS = 5  # with target trials, for an interval to mean anything
+_UNTHINNED = 40_000  # scores of a class that are resampled whole
+_STEPS = 250  # target scores at which a resampled curve is evaluated: so many evenly, and as many in the low tail
+_MOST_VALUES = 1000  # of a condition in a breakdown
 
 
-def trial_summary(scored: Trials, key: Trials, threshold: float | None = None) -> dict[str, Any]:
-    """Figures for the key's trials, each of which must have a score."""
-    assert scored.scores is not None
-    scores, targets = scored.scores[rows_of(key, scored)], _labels(key)
-    return _figures(scores[targets], scores[~targets], threshold)
+@dataclass(frozen=True)
+class Yardstick:
+    """What systems share when they are measured on one key, so that their resamplings are paired."""
+
+    conditions: Conditions
+    settings: Measuring
+    thresholds: Array | None = None  # at which to decide, for each of the key's model ids
+
+    @cached_property
+    def equalised(self) -> list[str]:
+        """A preset's conditions count only if the key has them."""
+        return [name for name in self.settings.rules().equalise if self.settings.equalise or self.conditions.has(name)]
+
+    @cached_property
+    def draws(self) -> Draws:
+        return Draws.of(self.conditions.speakers, self.settings.bootstrap, self.settings.seed)
+
+    def chosen(self, trials: Trials) -> Trials:
+        """The trials that --where and the preset keep."""
+        source = self.settings.rules().data_source
+        implied = [f"data_source={source}"] if source and self.conditions.has("data_source") else []
+        trials = self.conditions.select(trials, [*implied, *self.settings.where])
+        if self.settings.preset and "phone_num_match" in self.equalised:  # NIST leaves out impostors on one's phone
+            assert trials.targets is not None
+            trials = trials.take(trials.targets | ~self.conditions.is_yes(trials, "phone_num_match"))
+        return trials
 
 
-def window_summary(windows: WindowScores, key: Trials, threshold: float | None = None) -> dict[str, Any]:
-    """Figures for all the decided windows of the key's trials, pooled under one threshold."""
-    classes = np.full(len(windows.trials), -1, np.int8)
-    classes[rows_of(key, windows.trials)] = _labels(key)
-    classes = np.repeat(classes, np.diff(windows.offsets))
-    targets, nontargets = windows.scores[classes == 1], windows.scores[classes == 0]
-    figures = _figures(targets[~np.isnan(targets)], nontargets[~np.isnan(nontargets)], threshold)
-    return figures | {
-        "weer": figures["eer"],
-        "decided_targets": figures["targets"] / len(targets),
-        "decided_nontargets": figures["nontargets"] / len(nontargets),
-    }
+class Measured:
+    """Trials with labels and scores. With `windowed`, each row is a window, and NaN marks one without a decision."""
 
+    def __init__(self, trials: Trials, yardstick: Yardstick, windowed: bool = False) -> None:
+        assert trials.scores is not None and trials.targets is not None
+        self.trials, self.yardstick, self.windowed = trials, yardstick, windowed
+        self.scores, self.labels, self.rules = trials.scores, trials.targets, yardstick.settings.rules()
+        cells = yardstick.conditions.cells(trials, yardstick.equalised)
+        if self.rules.known_apart:
+            cells = 2 * cells + (yardstick.conditions.is_yes(trials, "known") & ~self.labels)
+        cells <<= 1
+        cells += self.labels  # odd cells hold targets
+        self._cells = np.where(np.isnan(self.scores), np.int16(-1), cells) if windowed else cells
+        self._sorted: dict[int, Array] = {}
+        losses = {}
+        for cell in range(self._cells.max(initial=-1) + 1):
+            members = self._cells == cell
+            if len(scores := self.scores[members]):
+                models = None if yardstick.thresholds is None else trials.models[members]
+                parts = ((scores[b], None if models is None else models[b]) for b in blocks(len(scores), BLOCK))
+                losses[cell] = sum(self._losses(cell, *part).sum(axis=1).astype(float) for part in parts) / len(scores)
+                scores.sort()
+                self._sorted[cell] = scores
+        self.targets = Population([self._sorted[cell] for cell in self._of_class(True)])
+        self.nontargets = Population([self._sorted[cell] for cell in self._of_class(False)])
+        self._mean_losses = sum(loss / len(self._of_class(cell % 2)) for cell, loss in losses.items())
 
-def _labels(key: Trials) -> Array:
-    if key.targets is None:
-        raise InputError("the key has no third column; label each trial target or nontarget")
-    return key.targets
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.targets and self.nontargets)
 
+    @cached_property
+    def curve(self) -> Curve:
+        return Curve.of(self.targets, self.nontargets)
 
-def _figures(targets: Array, nontargets: Array, threshold: float | None) -> dict[str, Any]:
-    curve = Curve.of(targets, nontargets)
-    figures = {"targets": len(targets), "nontargets": len(nontargets), "eer": curve.eer(), "min_dcf": curve.min_dcf()}
-    if threshold is not None:
-        miss, false_alarm = rates_at(threshold, targets, nontargets)
-        figures |= {"threshold": threshold, "miss": miss, "false_alarm": false_alarm}
-    return figures
+    def summary(self) -> Summary:
+        """The counts and, if both classes are there, the figures with their intervals."""
+        summary: Summary = {"targets": len(self.targets), "nontargets": len(self.nontargets)}
+        if self.windowed:
+            targets = int(self.labels.sum())
+            for name, total in {"targets": targets, "nontargets": len(self.labels) - targets}.items():
+                summary[f"decided_{name}"] = summary[name] / total if total else None
+        if self.has_both_classes:
+            summary |= self.estimates.described(least=0)
+            summary |= {"min_cllr": self.curve.min_cllr(), "eer_threshold": self.curve.eer_threshold()}
+            summary["costs"] = [
+                asdict(cost) | {"min_dcf": float(self.curve.min_dcf(cost)), "act_dcf": float(actual)}
+                for cost, actual in zip(self.rules.costs, np.asarray(self._mean_losses)[3:], strict=True)
+            ]
+        return summary
 
+    def breakdown(self, name: str) -> Iterator[tuple[str, "Measured"]]:
+        """Each value of a condition, with its trials."""
+        values, codes = self.yardstick.conditions.column(self.trials, name)
+        present = np.flatnonzero(np.bincount(codes)) if len(values) > 2 else range(len(values))
+        if len(present) > _MOST_VALUES:
+            raise InputError(f"{name} has {len(present):,} values; a breakdown may have {_MOST_VALUES:,}")
+        for code in sorted(present, key=values.__getitem__):
+            if len(trials := self.trials.take(codes == code)):
+                yield values[code] or "(not stated)", Measured(trials, self.yardstick, self.windowed)
 
-def format_summary(summary: dict[str, Any]) -> str:
-    windowed = "decided_targets" in summary
-    lines = [
-        f"{summary['targets']:,} target and {summary['nontargets']:,} non-target {'windows' if windowed else 'trials'}",
-        f"{'WEER' if windowed else 'EER':8}{summary['eer']:.2%}",
-        f"minDCF  {summary['min_dcf']:.4f} (target prior 0.01)",
-    ]
-    if windowed:
-        lines.append(
-            f"decided {summary['decided_targets']:.1%} of target, {summary['decided_nontargets']:.1%} of others"
-        )
-    if "threshold" in summary:
-        lines.append(
-            f"at {summary['threshold']}: {summary['miss']:.2%} missed, {summary['false_alarm']:.2%} false alarms"
-        )
-    return "\n".join(lines) + "\n" + (format_summary(summary["windows"]) if "windows" in summary else "")
+    @cached_property
+    def estimates(self) -> Estimates:
+        figures = {name: float(value) for name, value in self._named(self.curve, np.asarray(self._mean_losses)).items()}
+        return Estimates(figures, self._shifts(), self.yardstick.settings.confidence)
+
+    def _shifts(self) -> dict[str, Array]:
+        """How far (R,) each resampling of the speakers moves each figure."""
+        settings, speakers = self.yardstick.settings, self.yardstick.conditions.speakers
+        if (
+            not settings.bootstrap
+            or len(set(speakers.of_model[np.unique(self.trials.models[self.labels])])) < FEWEST_SPEAKERS
+        ):
+            return {}
+        corners = self.curve.thresholds[1:-1].reshape(-1, 2)
+        steps = np.r_[np.linspace(1, len(corners), _STEPS), np.geomspace(1, len(corners), _STEPS)]
+        edges = np.r_[corners[np.unique(steps.round().astype(int)) - 1].ravel(), np.inf]
+        (missed, target_losses), (rejected, nontarget_losses) = (self._resampled(kind, edges) for kind in (True, False))
+        start = np.zeros((settings.bootstrap + 1, 1))
+        curves = Curve(np.c_[start, missed.T], 1 - np.c_[start, rejected.T], np.r_[-np.inf, edges])
+        with np.errstate(invalid="ignore"):
+            figures = self._named(curves, target_losses + nontarget_losses)
+        return {name: values[1:] - values[0] for name, values in figures.items()}
+
+    def _resampled(self, target: bool, edges: Array) -> tuple[Array, Array]:
+        """In each resampling, one class's share below each edge (P, R + 1) and its mean losses (K, R + 1)."""
+        cells, seed = self._of_class(target), self.yardstick.settings.seed
+        shares, present = np.zeros(()), np.zeros(())
+        for cell in cells:
+            worst_first = self._sorted[cell][:: 1 if target else -1]
+            rows, weights = thinned(
+                self.scores, self._cells == cell, worst_first, max(2000, _UNTHINNED // len(cells)), seed
+            )
+            scores, sample = self.scores[rows], self.trials.take(rows)
+            values = (np.r_[[np.ones(len(rows))], self._losses(cell, scores, sample.models)] * weights).astype(
+                np.float32
+            )
+            binned, sums = self.yardstick.draws.totals(sample, values, edges.searchsorted(scores, "right"), len(edges))
+            shares = shares + np.r_[binned.cumsum(axis=0), sums[1:]] / np.maximum(binned.sum(axis=0), 1)
+            present = present + (sums[0] > 0)
+        shares = shares / np.where(present, present, np.nan)
+        return shares[: len(edges)], shares[len(edges) :]
+
+    def _losses(self, cell: int, scores: Array, models: Array | None) -> Array:
+        """What each trial (K, N) adds to its class's part of Cllr, the miss and false-alarm rates, and each actDCF."""
+        target, thresholds = bool(cell % 2), self.yardstick.thresholds
+        wrong = np.less if target else np.greater_equal
+        losses = np.zeros((3 + len(self.rules.costs), len(scores)), scores.dtype)
+        losses[0] = softplus(-scores if target else scores) / math.log(4)
+        if thresholds is not None:
+            losses[1 if target else 2] = wrong(scores, thresholds[models])
+        for row, cost in enumerate(self.rules.costs, 3):
+            np.copyto(losses[row], cost.weights[not target], where=wrong(scores, cost.threshold))
+        return losses
+
+    def _named(self, curve: Curve, losses: Array) -> dict[str, Array]:
+        figures = {"eer": curve.eer(), "min_dcf": np.mean([curve.min_dcf(cost) for cost in self.rules.costs], axis=0)}
+        figures |= {"act_dcf": losses[3:].mean(axis=0), "cllr": losses[0]}
+        if self.windowed:
+            figures["weer"] = figures["eer"]
+        if self.yardstick.thresholds is not None:
+            figures |= {"miss": losses[1], "false_alarm": losses[2]}
+        return figures
+
+    def _of_class(self, target: int) -> list[int]:
+        return [cell for cell in self._sorted if cell % 2 == target]

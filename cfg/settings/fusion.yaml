@@ -1,0 +1,3 @@
+fusion:
+  Calibrate:
+    prior: 0.5

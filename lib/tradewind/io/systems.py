@@ -1,0 +1,43 @@
+"""Several systems' score files, side by side."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tradewind.arrays import Array
+from tradewind.io.header import is_hdf5_name, read_header
+from tradewind.io.trials import read_scores
+from tradewind.scores.trials import Trials, scores_for
+
+
+class Systems(NamedTuple):
+    trials: Trials
+    scores: list[Array]  # (N,) of each system
+    filled: Array  # (N,) bool: some system could not score the trial, and gave it the fill
+    fill: float | None
+
+
+def system_name(path: Path) -> str:
+    """gmm.txt and gmm/scores.txt are both gmm's."""
+    generic = path.stem in ("scores", "windows", "normed", "llr")
+    return (path.absolute().parent.name if generic else "") or path.stem
+
+
+def read_systems(paths: Sequence[Path], trials: Trials | None = None, fill: float | None = None) -> Systems:
+    """Each file's scores of these trials. By default they are the first file's, and all must have just those."""
+    whole, scores, masks, fills = trials is None, [], [], []
+    for path in paths:
+        scored = read_scores([path])
+        trials = scored if trials is None else trials
+        scores.append(scores_for(trials, scored, str(path)))
+        if whole and len(scored) > len(trials):
+            scores_for(scored, trials, str(paths[0]))  # names what the first file lacks
+        recorded = read_header(path).settings.get("fill") if is_hdf5_name(path) else None
+        if (marker := fill if recorded is None else recorded) is not None:
+            masks.append(scores[-1] == marker)
+            fills.append(marker)
+    assert trials is not None
+    filled = np.any(masks, axis=0) if masks else np.zeros(len(trials), bool)
+    return Systems(trials, scores, filled, fills[0] if fills else None)

@@ -1,0 +1,1 @@
+"""Figures for people: tables as text, plots, and the page that holds both."""

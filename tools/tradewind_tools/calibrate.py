@@ -1,0 +1,88 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.errors import InputError
+from tradewind.scores.settings import Calibrating
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool, log
+from tradewind_tools.shared.options import Common
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Calibrating, Common):
+    """Turn one system's scores into log-likelihood ratios, or fuse several systems, by logistic regression.
+
+    Train on trials whose speakers the systems have not seen, then apply to others. Trials are joined by their ids.
+
+    Examples:
+      Calibrate --scores dev-a.h5 dev-b.h5 --key dev.lst -o cal.h5
+      Calibrate --apply cal.h5 --scores a.h5 b.h5 -o llr.txt
+    """
+
+    scores: tuple[Path, ...] = setting("a file for each system, in the same order when training and applying")
+    key: Path | None = setting("train on these `model segment target|nontarget` lines", None)
+    apply: Path | None = setting("apply this calibration, to the trials of the first file", None)
+    fill: float | None = setting(
+        "a score that marks filled trials, which stay filled (HDF5 files say so themselves)", None
+    )
+    output: Path | None = setting("the calibration, or the scores (default: standard output)", None, written=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.key is None) == (self.apply is None):
+            raise InputError("give --key to train a calibration, or --apply to use one")
+        if self.key and self.output is None:
+            raise InputError("missing -o, for the calibration")
+
+
+def run(options: Options) -> None:
+    (_apply if options.apply else _train)(options)
+
+
+def _train(options: Options) -> None:
+    from tradewind.io.models import save_model
+    from tradewind.io.systems import read_systems, system_name
+    from tradewind.io.trials import read_trials
+    from tradewind.scores.calibration import train_calibration
+    from tradewind.scores.trials import refuse_repeats
+    from tradewind_tools.shared.job import Job
+
+    assert options.key and options.output
+    key, job, names = read_trials(options.key), Job(options), list(map(system_name, options.scores))
+    if key.targets is None:
+        raise InputError(f"{options.key} has no third column; label each trial target or nontarget")
+    refuse_repeats(key, str(options.key))
+    _, scores, filled, _ = read_systems(options.scores, key, options.fill)
+    calibration, separable = train_calibration([s[~filled] for s in scores], key.targets[~filled], options.prior)
+    if separable:
+        log.warning("these trials have no errors to learn from, so the calibration is a cautious guess; use more")
+    if odd := [name for name, weight in zip(names, calibration.weights, strict=True) if weight <= 0]:
+        log.warning("no positive weight for %s: it adds nothing here, or higher does not mean target", ", ".join(odd))
+    save_model(options.output, calibration, job.header(systems=names))
+    terms = " ".join(f"{weight:+.4g} * {name}" for name, weight in zip(names, calibration.weights, strict=True))
+    left_out = f" ({filled.sum():,} filled ones left out)" * bool(filled.any())
+    job.report(int((~filled).sum()), "trial", f"used{left_out}: {calibration.offset:.4g} {terms}")
+
+
+def _apply(options: Options) -> None:
+    from dataclasses import replace
+
+    from tradewind.io.models import load_model
+    from tradewind.io.systems import read_systems, system_name
+    from tradewind.io.trials import write_trials
+    from tradewind.scores.calibration import Calibration
+    from tradewind_tools.shared.job import Job
+
+    assert options.apply
+    calibration, header = load_model(options.apply, Calibration)
+    trained, names = header.notes.get("systems", []), list(map(system_name, options.scores))
+    if len(names) != len(calibration.weights) or (names != trained and sorted(names) == sorted(trained)):
+        raise InputError(f"{options.apply} was trained on {', '.join(trained)}; give one file for each, in that order")
+    trials, scores, filled, fill = read_systems(options.scores, None, options.fill)
+    ratios, job = calibration.apply(scores), Job(replace(options, fill=fill))
+    ratios[filled] = fill
+    write_trials(options.output, replace(trials, scores=ratios), job.header(filled=int(filled.sum())))
+    job.report(len(trials), "trial", "calibrated" + f", {filled.sum():,} of them filled" * bool(filled.any()))
+
+
+main = Tool("Calibrate", Options, run)

@@ -1,0 +1,28 @@
+"""The options that ComputeMetrics and MakeReport share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.errors import InputError
+from tradewind.scores.settings import Measuring
+from tradewind.settings import setting
+from tradewind_tools.shared.options import Common
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluating(Measuring, Common):
+    key: Path | None = setting("`model segment target|nontarget [condition ...]` lines", None)
+    truth: Path | None = setting("for windows, instead of a key: who speaks when, as RTTM", None)
+    meta: Path | None = setting("ids' speakers and conditions (default: any meta.tsv beside the key or truth)", None)
+    threshold: float | None = setting("also give the miss and false-alarm rates at this threshold", None)
+    thresholds: Path | None = setting("or at each model's own: `model threshold` lines", None)
+    lock_after: float | None = setting("with --truth, measure locks after so many seconds rejected", None, above=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.key is None) == (self.truth is None):
+            raise InputError("give either --key or --truth")
+        if self.threshold is not None and self.thresholds:
+            raise InputError("give --threshold or --thresholds, not both")
+        if self.lock_after and not (self.truth and (self.thresholds or self.threshold is not None)):
+            raise InputError("--lock-after needs --truth, and --threshold or --thresholds")

@@ -1,0 +1,112 @@
+"""Score files joined to their key or time-stamped truth, and measured."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tradewind.arrays import Array
+from tradewind.errors import InputError, count
+from tradewind.io.foreign.turns import read_rttm
+from tradewind.io.lists import read_meta
+from tradewind.io.thresholds import read_thresholds
+from tradewind.io.trials import read_scores, read_trials
+from tradewind.io.windows import holds_windows, read_windows
+from tradewind.scores.bootstrap import Estimates
+from tradewind.scores.changes import Timeline, labelled_windows, lock_summary, timelines
+from tradewind.scores.conditions import Conditions
+from tradewind.scores.summary import FEWEST_SPEAKERS, Measured, Summary, Yardstick
+from tradewind.scores.trials import refuse_repeats, scores_for
+from tradewind_tools.shared.command import log
+from tradewind_tools.shared.evaluating import Evaluating
+
+
+class Result(NamedTuple):
+    measured: Measured
+    summary: Summary
+    timelines: Sequence[Timeline]
+
+
+class Evaluation:
+    """Measures any number of systems on the same trials. With time-stamped truth, those are the trials of `first`."""
+
+    def __init__(self, options: Evaluating, first: Path) -> None:
+        self._options = options
+        source = options.key or options.truth
+        assert source is not None
+        meta = options.meta or source.parent / "meta.tsv"
+        self._meta = read_meta(meta) if options.meta or meta.is_file() else {}
+        if options.truth:
+            self._truth = read_rttm(options.truth)
+            windows = read_windows(first)
+            owned = [len(line.owner) > 0 for line in timelines(windows, windows.trials, self._truth, self._speakers)]
+            key = replace(windows.trials, scores=None, targets=np.array(owned))
+        else:
+            key = read_trials(source)
+            if key.targets is None:
+                raise InputError(f"{source} has no third column; label each trial target or nontarget")
+            refuse_repeats(key, str(source))
+        yardstick = Yardstick(Conditions(key, self._meta), options)
+        self._key = yardstick.chosen(key)
+        self._yardstick = replace(yardstick, thresholds=self._thresholds())
+        if lacking := [name for name in options.rules().equalise if name not in yardstick.equalised]:
+            log.warning("not equalised over %s, which neither the key nor meta.tsv gives", ", ".join(lacking))
+
+    def measure(self, paths: Sequence[Path]) -> Result:
+        """One system's scores, in any number of files, or its window scores."""
+        options, lines = self._options, []
+        more: Summary = {}
+        windowed = bool(options.truth) or any(map(holds_windows, paths))
+        if windowed and len(paths) > 1:
+            raise InputError("window scores are measured one file at a time; MergeShards joins shards")
+        if not windowed:
+            trials = replace(self._key, scores=scores_for(self._key, read_scores(paths), " and ".join(map(str, paths))))
+        elif not options.truth:
+            trials = read_windows(paths[0]).of(self._key)
+        else:
+            deciding = self._yardstick.thresholds, options.lock_after
+            lines = timelines(read_windows(paths[0]), self._key, self._truth, self._speakers, *deciding)
+            trials, more = labelled_windows(self._key, lines)
+            if options.lock_after:
+                more["locks"] = lock_summary(lines)
+        measured = Measured(trials, self._yardstick, windowed)
+        if not (measured.has_both_classes or options.lock_after):
+            raise InputError(
+                f"error rates need both kinds of {'decided window' if windowed else 'trial'}; there are "
+                f"{count(len(measured.targets), 'target')} and {count(len(measured.nontargets), 'non-target')}"
+            )
+        summary = measured.summary() | more | self._terms()
+        if options.by:
+            summary["by"] = {name: {v: part.summary() for v, part in measured.breakdown(name)} for name in options.by}
+        if options.bootstrap and summary.get("intervals") == {}:
+            log.info("no intervals: they need target trials of at least %d speakers", FEWEST_SPEAKERS)
+        return Result(measured, summary, lines)
+
+    def figures(self, paths: Sequence[Path]) -> tuple[Summary, Estimates | None]:
+        """As `measure`, without keeping the scores."""
+        measured, summary, _ = self.measure(paths)
+        return summary, measured.estimates if measured.has_both_classes else None
+
+    @property
+    def _speakers(self) -> dict[str, str]:
+        return self._meta.get("speaker", {})
+
+    def _terms(self) -> Summary:
+        """How the figures were taken."""
+        options = self._options
+        terms = {"preset": options.preset, "where": list(options.where), "equalised": self._yardstick.equalised}
+        stated = {"confidence": options.confidence, "threshold": options.threshold} | {
+            n: t for n, t in terms.items() if t
+        }
+        return {name: value for name, value in stated.items() if value is not None}
+
+    def _thresholds(self) -> Array | None:
+        options, models = self._options, self._key.model_ids
+        if options.thresholds is None:
+            return None if options.threshold is None else np.full(len(models), options.threshold, np.float32)
+        known = read_thresholds(options.thresholds)
+        if lacking := [name for name in self._key.used_ids()[0] if name not in known]:
+            raise InputError(f"{options.thresholds} lacks {count(len(lacking), 'model')}, such as {lacking[0]}")
+        return np.array([known.get(name, 0) for name in models], np.float32)
