@@ -11,8 +11,9 @@ svm/nap.h5: settings/svm/CovIntra.yaml svm/vectors.h5 lists/backend.lst
 svm/projected.h5: settings/svm/NAPSV.yaml svm/vectors.h5 svm/nap.h5
 	$(call per_item,NAPSV --config $< --vectors svm/vectors.h5 --nap svm/nap.h5)
 
-svm/models.h5: settings/svm/Svm.train.yaml svm/projected.h5 lists/enrol.lst lists/cohort.lst
-	$(call per_item,Svm --config $< --vectors svm/projected.h5 --enrol lists/enrol.lst --impostors lists/cohort.lst)
+svm/models.h5: settings/svm/Svm.train.yaml svm/projected.h5 lists/enrol.lst lists/cohort.lst $(wildcard lists/meta.tsv)
+	$(call per_item,Svm --config $< --vectors svm/projected.h5 --enrol lists/enrol.lst --impostors lists/cohort.lst \
+		$(addprefix --meta ,$(wildcard lists/meta.tsv)))
 
 svm/scores.h5: settings/svm/Svm.score.yaml svm/projected.h5 svm/models.h5 lists/pairs.h5
 	$(call per_item,Svm --config $< --vectors svm/projected.h5 --models svm/models.h5 --trials lists/pairs.h5)

@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, but infinities and NaN keep their meaning.
 _OPTIONS: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+_TAYLOR = tuple(1 / math.factorial(order) for order in range(12, -1, -1))
 
 
 def kernel(function: Function) -> Function:
@@ -38,7 +39,7 @@ larger: Callable[[Any, Any], Any] = cast(Any, _larger)
 
 
 def exp_negative(value: Any) -> Any:
-    """exp(value) for value <= 0. In a float32 kernel it is a polynomial, good to 4e-6, that vectorises."""
+    """exp(value) for value <= 0. In a kernel it is a polynomial that vectorises, good to 4e-6 or (float64) 1e-13."""
     return math.exp(value)
 
 
@@ -53,4 +54,12 @@ def _compile_exp_negative(value):  # type: ignore[no-untyped-def]  # numba compa
         scale = np.int32(whole * np.float32(2**23) + np.float32(127 * 2**23)).view(np.float32)
         return (np.float32(1.0) + part * series) * scale
 
-    return single if value == numba.float32 else lambda value: math.exp(value)
+    def double(value):  # type: ignore[no-untyped-def]
+        power = larger(value * 1.4426950408889634, -700.0)  # products of anything smaller would be subnormal, and slow
+        whole = np.rint(power)
+        part, series = (power - whole) * 0.6931471805599453, 0.0
+        for coefficient in _TAYLOR:
+            series = series * part + coefficient
+        return series * np.int64(np.int64(np.int32(whole) + 1023) << 52).view(np.float64)
+
+    return single if value == numba.float32 else double

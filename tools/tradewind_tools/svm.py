@@ -20,6 +20,7 @@ class Options(Margin, Scoring):
     vectors: tuple[Path, ...] = setting("the supervectors")
     enrol: Path | None = setting("to train: `model segment ...` lines; each segment is one example", None)
     impostors: Path | None = setting("to train: `speaker segment ...` lines; a model's own speaker is left out", None)
+    meta: Path | None = setting("to train: a table whose `speaker` column says who models and segments are", None)
     models: tuple[Path, ...] = setting("to score: the machines", ())
     output: Path | None = setting(
         "the machines; or scores: HDF5 if named .h5, else text (default: standard output)", None, written=True
@@ -41,7 +42,7 @@ def run(options: Options) -> None:
 def _train(options: Options) -> None:
     from tradewind.batch.screening import present_groups
     from tradewind.batch.svm import train_machines
-    from tradewind.io.lists import read_groups
+    from tradewind.io.lists import read_groups, read_meta
     from tradewind.io.machines import write_machines
     from tradewind.io.vectors import open_vectors
     from tradewind_tools.shared.job import Job
@@ -56,7 +57,8 @@ def _train(options: Options) -> None:
         raise InputError(f"no impostor in {options.impostors} is usable; {job.unusable}")
     for model in listed.keys() - enrolments.keys():
         job.unusable.reasons.setdefault(model, "none of its enrolment segments is usable")
-    planes = train_machines(vectors.matrix, enrolments, impostors, Margin.of(options), job.workers)
+    described = read_meta(options.meta).get("speaker") if options.meta else None
+    planes = train_machines(vectors.matrix, enrolments, impostors, Margin.of(options), job.workers, described)
     job.report(write_machines(options.output, job.header(vectors.header), job.settled(planes)), "machine", "trained")
 
 

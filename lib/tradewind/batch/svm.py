@@ -1,5 +1,6 @@
 """NAP and SVMs over collections of supervectors, which are streamed in blocks: only their dot products are held."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -10,6 +11,7 @@ import numpy as np
 from tradewind.arrays import Array, blocks
 from tradewind.batch.workers import Workers, units_of
 from tradewind.errors import InputError, count
+from tradewind.scores.cohort import Identities
 from tradewind.scores.trials import Trials, groups
 from tradewind.svm.machine import separate, solver
 from tradewind.svm.nuisance import Nuisance, nuisance_coefficients
@@ -90,29 +92,33 @@ def _project(rows: Rows, directions: Array, ids: Sequence[str]) -> Array:
 
 
 def train_machines(
-    rows: Rows, enrolments: Groups, impostors: Groups, settings: Margin, workers: Workers
+    rows: Rows,
+    enrolments: Groups,
+    impostors: Groups,
+    settings: Margin,
+    workers: Workers,
+    described: Mapping[str, str] | None = None,
 ) -> Iterator[tuple[str, Array]]:
     """Each model's id and hyperplane [v, b] (W + 1,); a test x scores v . x - b.
 
-    An impostor speaker is left out of a model that has its name or shares a segment with it.
+    An impostor speaker is left out of a model that has its name, shares a segment with it, or is the same speaker in
+    `described` (id -> speaker).
     """
     solver()
-    places: dict[str, int] = {}
-    columns = {name: [places.setdefault(s, len(places)) for s in segments] for name, segments in impostors.items()}
-    owners: dict[str, list[str]] = {}
-    for speaker, segments in impostors.items():
-        for segment in segments:
-            owners.setdefault(segment, []).append(speaker)
+    cohort = list(dict.fromkeys(segment for segments in impostors.values() for segment in segments))
+    identities, places = Identities(impostors, enrolments, described or {}), defaultdict(list)
+    for place, segment in enumerate(cohort):
+        for speaker in identities.speakers(segment):
+            places[speaker].append(place)
 
     def allowed(model: str) -> Array:
-        mask = np.ones(len(places), bool)
-        for speaker in {model}.union(*(owners.get(segment, ()) for segment in enrolments[model])):
-            mask[columns.get(speaker, [])] = False
+        mask = np.ones(len(cohort), bool)
+        for speaker in identities.speakers(model):
+            mask[places[speaker]] = False
         if not mask.any():
             raise InputError(f"{model} has no impostors but its own speaker; add other speakers to their list")
         return mask
 
-    cohort = list(places)
     gram = dot_products(rows, cohort, cohort, workers)
     for models in units_of(list(enrolments), _MODELS_AT_ONCE):
         targets = [segment for model in models for segment in enrolments[model]]

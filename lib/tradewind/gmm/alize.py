@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tradewind.arrays import Array, blocks
-from tradewind.gmm.density import coefficients_of
-from tradewind.gmm.kernels import pair_products
+from tradewind.arrays import Array
+from tradewind.gmm.density import Gaussians
+from tradewind.gmm.kernels import to_posteriors
 from tradewind.gmm.model import Gmm
 from tradewind.gmm.scoring import GmmScorer, Shortlist, shortlist_ratios
 from tradewind.gmm.settings import Shortlisting
-
-_SPAN = 256  # frames whose densities are held at once
 
 
 def standardised(gmm: Gmm, means_only: bool = False) -> Gmm:
@@ -39,8 +37,8 @@ class TopRatios:
     """
 
     def __init__(self, world: Gmm, top: int, complete: bool, hold: int = 1, ceiling: float = np.inf) -> None:
-        self._scorer = GmmScorer(world, Shortlisting(exact=True, top=top))
-        self._world = Prepared(coefficients_of(world, world.centre), world.weights)
+        self._scorer, self._gaussians = GmmScorer(world, Shortlisting(exact=True)), Gaussians.exact(world)
+        self._weights, self._top = world.weights, min(top, world.components)
         self._complete, self._hold, self._ceiling = complete, hold, ceiling
 
     def prepare(self, speaker: Gmm) -> Prepared:
@@ -48,39 +46,31 @@ class TopRatios:
 
     def __call__(self, frames: Array, speakers: Sequence[Prepared]) -> Array:
         """The ratio of each speaker at each frame (T, D): (S, T)."""
-        ratios = np.empty((len(speakers), len(frames)))
-        for stretches in blocks(-(-len(frames) // self._hold), max(_SPAN // self._hold, 1)):
-            span = slice(stretches.start * self._hold, stretches.stop * self._hold)
-            shortlist, world_likelihoods = self._shortlist(frames[span])
-            outside = np.maximum(1 - _weight_on(shortlist, self._world), 1e-300)
+        ratios, held = np.empty((len(speakers), len(frames))), np.zeros((1, self._top), np.intp)
+        for block, moments, densities in self._gaussians.products(frames):
+            fresh = np.arange(block.start, block.stop) % self._hold == 0
+            likeliest = densities[-block.start % self._hold :: self._hold].argpartition(-self._top)[:, -self._top :]
+            held = np.concatenate((held[-1:], likeliest))[fresh.cumsum()]
+            shortlist, world_likelihoods = _shortlist(moments, densities, held)
+            remainder = shortlist.remainder / np.maximum(1 - self._weights[held].sum(axis=1), 1e-300)
             for row, speaker in zip(ratios, speakers, strict=True):
-                weight = _weight_on(shortlist, speaker)
+                weight = speaker.weights[held].sum(axis=1)
                 if self._complete:
-                    rest = shortlist.remainder * np.maximum(1 - weight, 1e-300) / outside
-                    row[span] = shortlist_ratios(shortlist, speaker.coefficients, rest)
+                    row[block] = shortlist_ratios(shortlist, speaker.coefficients, remainder * (1 - weight))
                 else:
-                    row[span] = shortlist_ratios(shortlist, speaker.coefficients, 0 * outside) - np.log(weight)
+                    row[block] = shortlist_ratios(shortlist, speaker.coefficients, 0 * weight) - np.log(weight)
             headroom = self._ceiling - world_likelihoods
-            ratios[:, span] = np.minimum(ratios[:, span], headroom) - np.minimum(headroom, 0)
+            ratios[:, block] = np.minimum(ratios[:, block], headroom) - np.minimum(headroom, 0)
         return ratios
 
-    def _shortlist(self, frames: Array) -> tuple[Shortlist, Array]:
-        """The shortlist, and the world's log-likelihood (T,) over all its components."""
-        shortlist = self._scorer.shortlist(frames)
-        likelihoods = (self._densities(shortlist) - shortlist.log_shares)[shortlist.bounds[:-1]]
-        if self._hold > 1:
-            chosen_at = np.arange(len(frames)) // self._hold * self._hold
-            shortlist = shortlist._replace(components=shortlist.components.reshape(len(frames), -1)[chosen_at].ravel())
-            log_shares = self._densities(shortlist) - likelihoods[shortlist.frames]
-            remainder = np.maximum(1 - np.add.reduceat(np.exp(log_shares), shortlist.bounds[:-1]), 0)
-            shortlist = shortlist._replace(log_shares=log_shares, remainder=remainder)
-        return shortlist, likelihoods
 
-    def _densities(self, shortlist: Shortlist) -> Array:
-        densities = np.empty_like(shortlist.log_shares)
-        pair_products(shortlist.moments, shortlist.frames, shortlist.components, self._world.coefficients, densities)
-        return densities
-
-
-def _weight_on(shortlist: Shortlist, mixture: Prepared) -> Array:
-    return np.add.reduceat(mixture.weights[shortlist.components], shortlist.bounds[:-1])
+def _shortlist(moments: Array, densities: Array, components: Array) -> tuple[Shortlist, Array]:
+    """The shortlist of these components (T, N), and the log-likelihoods (T,). The densities (T, C) are overwritten."""
+    length, top = components.shape
+    pairs = np.arange(length, dtype=np.int32).repeat(top), components.ravel().astype(np.int32)
+    log_shares = densities[pairs]
+    likelihoods = to_posteriors(densities)
+    log_shares -= likelihoods[pairs[0]]
+    densities[pairs] = 0
+    bounds, no_rim = np.arange(length + 1) * top, np.zeros_like(log_shares)
+    return Shortlist(moments, *pairs, log_shares, bounds, densities.sum(axis=1), no_rim, False), likelihoods

@@ -72,6 +72,10 @@ class Gaussians:
         log_likelihood = 0.0
         for frames in recordings:
             for _, moments, densities in self.products(frames):
+                if np.isinf(self.beam):  # every pair counts, so a second product is quicker than the sparse kernel
+                    log_likelihood += kernels.to_posteriors(densities).sum()
+                    totals += densities.T @ moments[:, : totals.shape[1]]
+                    continue
                 posteriors = self.posteriors(densities)
                 kernels.accumulate(moments, posteriors.frames, posteriors.components, posteriors.shares, totals)
                 log_likelihood += posteriors.log_likelihoods.sum()

@@ -62,6 +62,24 @@ def _prune(
 
 
 @kernel
+def to_posteriors(densities: Array) -> Array:
+    """Overwrite log densities (T, C) with all their posteriors, and return the log-likelihoods (T,)."""
+    likelihoods = np.empty(len(densities))
+    for frame in range(len(densities)):
+        row = densities[frame]
+        best, total = row[0], 0.0
+        for component in range(len(row)):
+            best = larger(best, row[component])
+        for component in range(len(row)):
+            row[component] = exp_negative(row[component] - best)
+            total += row[component]
+        for component in range(len(row)):
+            row[component] /= total
+        likelihoods[frame] = best + np.log(total)
+    return likelihoods
+
+
+@kernel
 def accumulate(moments: Array, frames: Array, components: Array, shares: Array, totals: Array) -> None:
     """totals[component] += share * moments[frame] for each pair, over the leading columns that `totals` has."""
     for pair in range(len(frames)):

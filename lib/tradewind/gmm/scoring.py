@@ -85,12 +85,6 @@ class GmmScorer:
                     break
         return ratios
 
-    def shortlist(self, frames: Array) -> Shortlist:
-        """For each frame (T, D), the `top` likeliest components, or all of them."""
-        parts = [(moments, densities.copy()) for _, moments, densities in self._gaussians.products(frames)]
-        moments, densities = map(np.concatenate, zip(*parts, strict=True))
-        return self._shortlist(moments, densities, np.inf)
-
     def _shortlist(self, moments: Array, densities: Array, beam: float) -> Shortlist:
         times, components, _, log_likelihoods = prune(densities, beam)
         log_shares = densities[times, components] - log_likelihoods.astype(densities.dtype)[times]
