@@ -74,7 +74,7 @@ class BackEnd:
                 save(mean + index, step.shift)
             self.add(step)
         if config.flag("LDA"):
-            config.choice("ldaMode", ("covariance", "scatterMatrices"), "covariance")  # both give the same directions
+            config.choice("ldaMode", ("covariance", "scatterMatrices"), "covariance")  # scale does not matter to LDA
             self.add_linear(load(config.text("ldaMatrix"), None, self.width) if loading else self._trained_lda())
 
     def _trained_lda(self) -> Array:

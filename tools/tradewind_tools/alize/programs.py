@@ -1,6 +1,7 @@
 """Running one of ALIZE's programs."""
 
 import importlib
+import sys
 from collections.abc import Sequence
 
 from tradewind.errors import InputError
@@ -43,6 +44,9 @@ def run_program(name: str, arguments: Sequence[str]) -> None:
             f"ALIZE has no {name}, so its config must be named .yaml or .yml and its flags be those of --help"
         )
     config = Config(arguments)
+    if config.values.pop("print-config", None) is not None:
+        sys.stdout.writelines(f"{key} {value}\n" for key, value in config.values.items())
+        return
     check_keys(name, config)
     from tradewind_tools.alize.experiment import Experiment
 
