@@ -47,6 +47,16 @@ def open_audio(path: Path) -> Iterator[OpenAudio]:
         raise UnusableItem(f"{path} cannot be decoded: it is truncated, damaged or not audio{detail}") from None
 
 
+def channel_count(path: Path) -> int:
+    """From the header alone; 0 for a file that cannot be read, which whoever decodes it will report."""
+    try:
+        with path.open("rb") as raw:
+            stated = re.match(rb"(?s)NIST_1A.*?channel_count -i (\d+)", raw.read(_HEAD))
+        return int(stated[1]) if stated else soundfile.info(path).channels
+    except (OSError, soundfile.LibsndfileError):
+        return 0
+
+
 def _readable(raw: BinaryIO, head: bytes, path: Path) -> int | io.BytesIO:
     """The file itself, or a copy in memory that libsndfile can read to its end."""
     if head.startswith(b"NIST_1A") and (coding := re.search(rb"sample_coding -s\d+ (\S+)", head)):

@@ -4,15 +4,14 @@ import re
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tradewind.arrays import Array
 from tradewind.errors import InputError, UnusableItem
 from tradewind.io.foreign.files import read_item, write_bytes
-
-Layout = Literal["htk", "spro3", "spro4", "raw"]
+from tradewind.io.foreign.settings import FrameLayout
 
 _ORDERS = {"<": "little-endian", ">": "big-endian"}
 _HTK_UNIT = 1e-7  # seconds
@@ -44,7 +43,7 @@ class _Reading(NamedTuple):
 
 
 def read_frames(
-    path: Path, layout: Layout | None = None, big_endian: bool | None = None, width: int | None = None
+    path: Path, layout: FrameLayout | None = None, big_endian: bool | None = None, width: int | None = None
 ) -> Frames:
     """A layout or byte order left as None follows from the header; raw files have none, and need `width`.
 
@@ -74,7 +73,7 @@ def _choose_reading(path: Path, content: bytes, layout: str | None) -> _Reading:
     wanted = [reading for reading in readings if layout in (None, reading.layout)]
     if fitting := [reading for reading in wanted if not reading.fault]:
         if len(layouts := sorted({reading.layout for reading in fitting})) > 1:
-            raise UnusableItem(f"{path} could be {' or '.join(layouts)}; say which with ConvertFile --from")
+            raise UnusableItem(f"{path} could be {' or '.join(layouts)}; say which with ConvertFile --format")
         return fitting[0]
     if sound:
         raise UnusableItem(f"{path} is a file of {sound[0].layout} features, not {layout}")
@@ -84,7 +83,7 @@ def _choose_reading(path: Path, content: bytes, layout: str | None) -> _Reading:
         raise UnusableItem(f"{path} is truncated or damaged: it has no whole header")
     raise UnusableItem(
         f"{path} has no {layout or 'HTK or SPro'} header in either byte order; "
-        "headerless features are read by ConvertFile --from raw --width N"
+        "headerless features are read by ConvertFile --format raw --width N"
     )
 
 
@@ -156,7 +155,7 @@ def _check_order(path: Path, values: Array) -> None:
 
 
 def write_frames(
-    path: Path, values: Array, layout: Layout, period: float = 0.01, flags: int = 0, spro3_kind: int = 0
+    path: Path, values: Array, layout: FrameLayout, period: float = 0.01, flags: int = 0, spro3_kind: int = 0
 ) -> None:
     """Frames (T, D). HTK is written big-endian, of kind USER; the others little-endian, with SPro's `flags`."""
     frames, width = values.shape

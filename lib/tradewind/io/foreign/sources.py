@@ -1,6 +1,7 @@
 """Other toolkits' features and labels, as the mappings that the tools read. The content tells the format."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,14 +10,15 @@ import numpy as np
 from tradewind.arrays import Array
 from tradewind.errors import InputError, UnusableItem
 from tradewind.frontend.labels import mask_of
-from tradewind.io.foreign.frames import Frames, Layout, read_frames
+from tradewind.io.foreign.frames import Frames, read_frames
 from tradewind.io.foreign.kaldi import Indexed, Place, index_ark, is_ark, is_array, read_arrays, read_scp
+from tradewind.io.foreign.settings import FrameLayout
 from tradewind.io.foreign.turns import Turn, lbl_runs, read_lbl, read_rttm, rttm_runs
 from tradewind.io.header import Header
 from tradewind.recording import Recording
 
 USUAL_PERIOD = 0.01  # seconds, where a file does not say
-_NOT_FEATURES = frozenset({".lbl", ".lab", ".rttm", ".lst", ".ndx", ".scp", ".cfg", ".txt", ".md", ".wav", ".sph"})
+_NOT_DATA = frozenset({".lbl", ".lab", ".rttm", ".lst", ".ndx", ".scp", ".cfg", ".txt", ".md", ".wav", ".sph"})
 _NOT_SPEECH = frozenset({"sil", "silence", "sp", "pause", "nonspeech", "non-speech", "non_speech", "noise", "music"})
 _OVERSHOOT = 0.5  # seconds by which a turn may start past the last frame
 
@@ -27,7 +29,7 @@ class ForeignFeatures(Indexed[Recording]):
     def __init__(
         self,
         paths: Sequence[Path],
-        layout: Layout | None = None,
+        layout: FrameLayout | None = None,
         big_endian: bool | None = None,
         width: int | None = None,
     ) -> None:
@@ -69,12 +71,10 @@ class ForeignLabels(Indexed[Array]):
         self.header = Header("labels", notes={"frame_period": self._period, "timed": timed}, source=str(paths[0]))
 
     def _index(self, path: Path) -> dict[str, Place]:
-        if path.is_dir():
-            if (path / "vad.scp").is_file():
-                return read_scp(path / "vad.scp")
-            return _by_stem(path, (file for file in path.rglob("*") if file.suffix.lower() == ".lbl"), ".lbl")
-        if path.suffix.lower() == ".lbl":
-            return {path.stem: Place(path.absolute())}
+        if (path / "vad.scp").is_file():
+            return read_scp(path / "vad.scp")
+        if path.is_dir() or path.suffix.lower() == ".lbl":
+            return {name: Place(file) for name, file in files_by_stem(path, lambda suffix: suffix == ".lbl").items()}
         if is_ark(path):
             return index_ark(path)
         if path.suffix.lower() != ".rttm" and not _head(path).startswith((b"SPEAKER ", b"SPKR-INFO ")):
@@ -116,33 +116,54 @@ def fitted(mask: Array, frames: int, header: Header) -> Array:
     return np.pad(mask[:frames], (0, max(frames - len(mask), 0)))
 
 
-def _feature_places(path: Path) -> dict[str, Place]:
+def kind_of(path: Path) -> str:
+    """What a file or folder that is not HDF5 seems to hold. Text that is nothing else is taken for scores."""
     if path.is_dir():
-        if (path / "feats.scp").is_file():
-            return read_scp(path / "feats.scp")
-        return _by_stem(path, (file for file in path.rglob("*") if file.suffix.lower() not in _NOT_FEATURES), "feature")
-    if is_ark(path):
-        return index_ark(path)
-    head = _head(path)
-    is_text = b"\0" not in head and head.decode(errors="replace").count("\ufffd") < 2
-    if is_text or path.suffix.lower() in (".scp", ".lst", ".txt"):
-        return read_scp(path)
-    return {path.stem: Place(path.absolute())}
+        if (path / "wav.scp").is_file() and not (path / "feats.scp").is_file():
+            return "audio"
+        return "labels" if {file.suffix.lower() for file in path.iterdir()} == {".lbl"} else "features"
+    suffix = path.suffix.lower()
+    if kind := {".npz": "vectors", ".rttm": "labels", ".lbl": "labels", ".xml": "world", ".gmm": "world"}.get(suffix):
+        return kind
+    if not path.is_file() or (_is_text(path) and suffix not in (".scp", ".ark") and not is_ark(path)):
+        return "scores"
+    first = next(iter(_feature_places(path).values()))
+    return "vectors" if is_array(first) and next(read_arrays([first])).ndim == 1 else "features"
 
 
-def _by_stem(folder: Path, files: Iterable[Path], noun: str) -> dict[str, Place]:
-    """A file's id is its path below the folder, less the extension."""
-    places: dict[str, Place] = {}
-    for file in sorted(files):
-        name = file.relative_to(folder).with_suffix("").as_posix()
-        if file.is_dir() or "/." in f"/{name}":
+def files_by_stem(
+    path: Path, wanted: Callable[[str], bool] = lambda suffix: suffix not in _NOT_DATA
+) -> dict[str, Path]:
+    """A folder's files with a wanted extension, each under its path below the folder less that; or one file."""
+    if not path.is_dir():
+        return {path.stem: path.absolute()}
+    files: dict[str, Path] = {}
+    for file in sorted(path.rglob("*")):
+        name = re.sub(r"\s", "_", file.relative_to(path).with_suffix("").as_posix())
+        if not wanted(file.suffix.lower()) or file.is_dir() or "/." in f"/{name}":
             continue
-        if name in places:
-            raise InputError(f"{places[name].path} and {file} would share an id; choose with a list of `id path` lines")
-        places[name] = Place(file.absolute())
-    if not places:
-        raise InputError(f"{folder} holds no {noun} files")
-    return places
+        if name in files:
+            raise InputError(f"{files[name]} and {file} would share an id; choose with a list of `id path` lines")
+        files[name] = file.absolute()
+    if not files:
+        raise InputError(f"{path} holds no files of the kind that is needed here")
+    return files
+
+
+def _feature_places(path: Path) -> dict[str, Place]:
+    if (path / "feats.scp").is_file():
+        return read_scp(path / "feats.scp")
+    if not path.is_dir():
+        if path.suffix.lower() == ".ark" or is_ark(path):
+            return index_ark(path)
+        if _is_text(path) or path.suffix.lower() in (".scp", ".lst", ".txt"):
+            return read_scp(path)
+    return {name: Place(file) for name, file in files_by_stem(path).items()}
+
+
+def _is_text(path: Path) -> bool:
+    head = _head(path)
+    return b"\0" not in head and head.decode(errors="replace").count("\ufffd") < len(head) / 20 + 1
 
 
 def _head(path: Path) -> bytes:
