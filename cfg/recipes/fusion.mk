@@ -5,7 +5,7 @@ MEMBERS ?= gmm ivector
 $(if $(filter fusion,$(MEMBERS)),$(error fusion cannot be one of its own MEMBERS))
 $(call needs,$(MEMBERS))
 
-MEMBER_SCORES := $(MEMBERS:%=%/$(RESULT))
+MEMBER_SCORES := $(MEMBERS:%=%/scores.h5)
 
 .PHONY: held-out-scores
 nested: held-out-scores
@@ -18,5 +18,5 @@ fusion/weights.h5: settings/fusion/Calibrate.yaml $(MEMBER_SCORES:%=dev/%) lists
 		$(call remember,fusion/members,$(MEMBER_SCORES))
 	Calibrate --config $< --scores $(MEMBER_SCORES:%=dev/%) --key lists/dev/key.h5 -o $@
 
-fusion/$(RESULT): fusion/weights.h5 $(MEMBER_SCORES)
+fusion/scores.h5: fusion/weights.h5 $(MEMBER_SCORES)
 	Calibrate --apply $< --scores $(MEMBER_SCORES) -o $@

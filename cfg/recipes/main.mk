@@ -25,14 +25,15 @@ remember = $(shell mkdir -p $(dir $1); echo '$2' | cmp -s - $1 || echo '$2' > $1
 # that their results count here as plain files.
 nested: ; @:
 
-RECIPES := $(sort $(filter-out main shards split features,$(basename $(notdir $(wildcard recipes/*.mk)))))
+RECIPES := $(sort $(filter-out main shards split features norm backend,$(basename $(notdir $(wildcard recipes/*.mk)))))
 VECTORS := $(wildcard lists/vectors*)
 VECTORS_STATE := $(TOP)/lists/embeddings.state
-# The file in a system's folder that holds its final scores.
-RESULT := scores.h5
 
-$(foreach name,$(filter-out $(RECIPES),$(SYSTEMS) $(MEMBERS)),$(error There is no system $(name); the recipes are $(RECIPES)))
-$(if $(SYSTEMS),,$(error SYSTEMS is empty; the recipes are $(RECIPES)))
+# A recipe that declares a target of its own name, such as `compare`, is no system.
+SYSTEM_NAMES := $(filter-out $(shell sed -n 's/^\.PHONY://p' recipes/*.mk),$(RECIPES))
+UNKNOWN := $(filter-out $(SYSTEM_NAMES),$(SYSTEMS) $(MEMBERS))
+$(if $(UNKNOWN),$(error There is no system called $(UNKNOWN); choose from $(SYSTEM_NAMES)))
+$(if $(SYSTEMS),,$(error SYSTEMS is empty; choose from $(SYSTEM_NAMES)))
 
 ifdef PARTS
 include split.mk
@@ -44,27 +45,26 @@ $(call needs,$(SYSTEMS) $(foreach goal,$(filter-out evaluate nested,$(MAKECMDGOA
 endif
 
 # Without labels in the trial list, a system stops at its scores.
-evaluate: $(SYSTEMS:%=%/scores.txt) $(if $(KEYED),$(SYSTEMS:%=%/metrics.json))
-	@$(if $(NOT_YET),echo && cat results.txt && echo && echo "Report: $$PWD/report.html",:)
+evaluate: $(SYSTEMS:%=%/scores.txt) $(if $(KEYED),$(SYSTEMS:%=%/metrics.json) report.html)
+	@$(if $(KEYED),echo && cat results.txt && echo && echo "Report: $$PWD/report.html",:)
 
 # WindowTest scores each whole recording in the same pass as its windows.
 %/scores.h5: %/windows.h5
 	ConvertFile $< -o $@
 
-%/scores.txt: %/$(RESULT)
+%/scores.txt: %/scores.h5
 	ConvertFile $< -o $@
 
 # A system that scores windows makes windows.h5 a prerequisite of its metrics.
 %/metrics.json: settings/results/ComputeMetrics.yaml %/scores.txt lists/key.h5 $(wildcard lists/meta.tsv)
-	ComputeMetrics --config $< --scores $*/$(RESULT) $(patsubst %,--windows %,$(filter %/windows.h5,$^)) \
+	ComputeMetrics --config $< --scores $*/scores.h5 $(patsubst %,--windows %,$(filter %/windows.h5,$^)) \
 		--key lists/key.h5 --json -o $@
 
 report.html: settings/results/MakeReport.yaml $(SYSTEMS:%=%/metrics.json) $(call remember,lists/systems.state,$(SYSTEMS))
-	MakeReport --config $< --key lists/key.h5 -o $@ > results.txt \
-		--scores $(SYSTEMS:%=%/$(RESULT)) $$(for file in $(SYSTEMS:%=%/windows.h5); do test ! -e $$file || echo $$file; done)
+	MakeReport --config $< --key lists/key.h5 --scores $(SYSTEMS) -o $@ > results.txt
 
 $(TOP)/borrowed/%:
-	@test -e $@ || { echo "The folder being reused has no $(subst features/features,features,$(*:worlds/%=%)); make it there first." >&2; false; }
+	@test -e $@ || { echo "The working folder being reused has no $(notdir $(@D))/$(@F); make it there first." >&2; false; }
 
 ifneq ($(wildcard lists/no-dev.txt),)
 lists/dev/%:

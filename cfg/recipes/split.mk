@@ -13,7 +13,7 @@ $(PARTS): $(FEAT)
 merge = MergeScores $(filter-out $<,$^) --trials $< -o $@
 WINDOWED := $(foreach name,$(SYSTEMS),$(if $(wildcard $(firstword $(PARTS))/$(name)/windows.h5),$(name)))
 
-$(SYSTEMS:%=%/$(RESULT)): %: lists/pairs.h5 $(addsuffix /%,$(PARTS))
+$(SYSTEMS:%=%/scores.h5): %: lists/pairs.h5 $(addsuffix /%,$(PARTS))
 	$(merge)
 
 $(WINDOWED:%=%/windows.h5): %: lists/pairs.h5 $(addsuffix /%,$(PARTS))

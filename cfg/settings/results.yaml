@@ -1,2 +1,3 @@
 results:
-  ComputeMetrics: {}
+  ComputeMetrics: {}  # the report follows these too, such as {preset: sre10, by: [gender]}
+  MakeReport: {}

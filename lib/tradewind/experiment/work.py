@@ -106,7 +106,7 @@ def _write_lists(lists: Path, protocol: Protocol) -> None:
     stage_lists = {stage: protocol.training_list(stage) for stage in STAGE_LISTS}
     write_protocol(lists, replace(protocol, stage_lists=stage_lists))
     _write_trials_if_changed(lists / "pairs.h5", replace(protocol.trials, targets=None, conditions={}))
-    write_trials(lists / "pairs.lst", replace(protocol.trials, targets=None, conditions={}), keep_unchanged=True)
+    write_if_changed(lists / "tests.lst", "".join(f"{name}\n" for name in protocol.trials.used_ids()[1]))
     if (key := protocol.key or protocol.trials).targets is None:
         (lists / "key.h5").unlink(missing_ok=True)
     else:

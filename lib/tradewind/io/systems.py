@@ -25,6 +25,14 @@ def system_name(path: Path) -> str:
     return (path.absolute().parent.name if generic else "") or path.stem
 
 
+def files_of(system: Path) -> list[Path]:
+    """A file stands for itself, and a system's folder for its scores and window scores."""
+    if not system.is_dir():
+        return [system]
+    scores = [path for path in (system / "scores.h5", system / "scores.txt") if path.exists()]
+    return [*scores[:1], *system.glob("windows.h5")] or [system / "scores.txt"]
+
+
 def read_systems(paths: Sequence[Path], trials: Trials | None = None, fill: float | None = None) -> Systems:
     """Each file's scores of these trials. By default they are the first file's, and all must have just those."""
     whole, scores, masks, fills = trials is None, [], [], []

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tradewind.errors import count
 from tradewind.scores.summary import Summary
 
 
@@ -57,7 +56,7 @@ def results_table(heading: str, summaries: Mapping[str, Summary], counts: bool =
             if any(figure.name in summary for summary in source.values()):
                 columns[figure.label] = [cell_of(summary, figure) for summary in source.values()]
                 if figure is WEER:
-                    columns["decided % (target / non)"] = [Cell(_decided(summary)) for summary in windows.values()]
+                    columns["decided % tar / non"] = [Cell(_decided(summary)) for summary in windows.values()]
     return Table([heading, *columns], {name: [c[row] for c in columns.values()] for row, name in enumerate(summaries)})
 
 
@@ -86,9 +85,20 @@ def format_table(table: Table, intervals_of: Sequence[str] = (EER.label, WEER.la
     )
 
 
+def format_results(summaries: Mapping[str, Summary]) -> str:
+    """Several systems, a line each."""
+    tables = [table for table in (results_table("system", summaries), locks_table(summaries)) if table.rows]
+    return "\n".join(map(format_table, tables)) + " ".join(terms_of(next(iter(summaries.values())))) + "\n"
+
+
 def format_summary(summary: Summary) -> str:
     """One system in full."""
     return "\n".join(_lines(summary)) + "\n"
+
+
+def sizes_of(summary: Summary) -> str:
+    unit = "windows" if is_windowed(summary) else "trials"
+    return f"{summary['targets']:,} target and {summary['nontargets']:,} non-target {unit}"
 
 
 def terms_of(summary: Summary) -> Iterator[str]:
@@ -109,11 +119,11 @@ def terms_of(summary: Summary) -> Iterator[str]:
 
 def _lines(summary: Summary) -> Iterator[str]:
     windowed = is_windowed(summary)
-    yield f"{summary['targets']:,} target and {summary['nontargets']:,} non-target {'windows' if windowed else 'trials'}"
+    yield sizes_of(summary)
     if windowed:
         yield f"decided: {_decided(summary).replace(' /', '% of target and')}% of non-target windows"
     if "spanning" in summary:
-        yield f"left out: {count(summary['spanning'], 'window')} spanning a change, {summary['unlabelled']:,} in no turn"
+        yield f"left out: {summary['spanning']:,} that span a change, and {summary['unlabelled']:,} in nobody's turn"
     for figure in (WEER if windowed else EER, MIN_DCF, *_CALIBRATION, *_RATES):
         if figure.name in summary:
             text, interval, _ = cell_of(summary, figure)

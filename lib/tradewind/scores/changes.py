@@ -59,7 +59,7 @@ class Timeline:
         return np.array(stretches).reshape(-1, 2)
 
     def locks(self) -> tuple[Array, Array, Array]:
-        """The times of the locks; which of them are false; and each takeover's delay to lock, infinite if it never did.
+        """The locks' times, which of them are false, and each takeover's delay to lock (infinite for never).
 
         A lock is false unless its window reaches into a takeover.
         """
@@ -79,7 +79,7 @@ def timelines(
     thresholds: Array | None = None,
     lock_after: float | None = None,
 ) -> list[Timeline]:
-    """One for each trial. `truth` is segment -> (start, end, speaker) turns; a model's owner is its speaker or its id."""
+    """One for each trial. `truth` is segment -> (start, end, speaker) turns; an owner goes by model or speaker id."""
     found = []
     for index, row in enumerate(rows_of(trials, windows.trials, "the window scores").tolist()):
         model, segment = trials.model_ids[trials.models[index]], trials.segment_ids[trials.segments[index]]

@@ -1,6 +1,7 @@
 """The recipes' settings: YAML files of `stage: Tool: key: value`, later ones overriding earlier ones key by key."""
 
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,10 @@ def read_stages(base: Iterable[Path], overrides: Iterable[Path]) -> Stages:
                     raise InputError(f"{path}: {stage}: {step} should be a tool that holds `key: value` lines")
                 values = typed_values(_options_of(step), given or {}, f"{path}: {stage}: {step}")
                 stages.setdefault(stage, {}).setdefault(step, {}).update(values)
+    if "MakeReport" in (results := stages.get("results", {})):  # so that the report agrees with metrics.json
+        shared = {spec.name for spec in fields(_options_of("MakeReport"))}
+        inherited = {key: value for key, value in results.get("ComputeMetrics", {}).items() if key in shared}
+        results["MakeReport"] = inherited | results["MakeReport"]
     return {
         stage: {step: with_defaults(_options_of(step), values) for step, values in steps.items()}
         for stage, steps in stages.items()
