@@ -49,7 +49,7 @@ class Statistics(Additive):
     @classmethod
     def from_totals(cls, totals: Array, centre: Array, log_likelihood: float = 0.0) -> "Statistics":
         """From sums (..., C, W) of the moments [1, x - centre] or [1, x - centre, (x - centre)^2]."""
-        counts, centred, second = np.split(totals, [1, 1 + len(centre)], axis=-1)
+        counts, centred, second = totals[..., :1], totals[..., 1 : 1 + len(centre)], totals[..., 1 + len(centre) :]
         first = centred + counts * centre
         if second.size:
             second = second + (centred + first) * centre

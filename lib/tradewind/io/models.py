@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import h5py
 import numpy as np
@@ -74,7 +74,12 @@ def _read(node: Any, hint: Any) -> Any:
     if not isinstance(hint, type) or not is_dataclass(hint):  # tuple[member, ...]
         return tuple(_read(node[str(index)], get_args(hint)[0]) for index in range(len(node)))
     hints = get_type_hints(hint)
-    stored = {spec.name: _read(node[spec.name], hints[spec.name]) for spec in fields(hint) if spec.name in node}
-    # None and () leave nothing in the file.
-    absent = {spec.name: None for spec in fields(hint) if type(None) in get_args(hints[spec.name])}
-    return hint(**(absent | stored))
+    values = {}
+    for name in (spec.name for spec in fields(hint)):
+        if name in node:
+            values[name] = _read(node[name], hints[name])
+        elif type(None) in get_args(hints[name]):  # None and () leave nothing in the file
+            values[name] = None
+        elif get_origin(hints[name]) is tuple or is_dataclass(hints[name]):
+            values[name] = _read({}, hints[name])
+    return hint(**values)
