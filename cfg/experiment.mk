@@ -42,5 +42,11 @@ endef
 evaluate:
 	$(run_recipes)
 
+# The public corpus as protocols, in WORK/librispeech/matched and cross. SOURCE=PATH takes a local copy.
+.PHONY: librispeech
+librispeech: export override SOURCE := $(value SOURCE)
+librispeech:
+	@PrepareLibrispeech $(call flag,--source,SOURCE) --output="$$WORK/librispeech"
+
 .DEFAULT:
 	$(run_recipes)

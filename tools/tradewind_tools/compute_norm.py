@@ -60,7 +60,7 @@ def run(options: Options) -> None:
     scored = read_scores(options.scores)
     scored = replace(scored, scores=normalise(scored, options, cohorts, job.workers))
     write_trials(options.output, scored, replace(header, skipped=skipped))
-    job.report(len(scored), "trial", "normalised")
+    job.report(len(scored), "trial", f"normalised by method {options.method}")
 
 
 main = Tool("ComputeNorm", Options, run)

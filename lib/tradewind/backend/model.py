@@ -1,6 +1,6 @@
 """A back end: a chain of transforms with what was trained on its output, so that the two cannot be parted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from tradewind.backend.covariances import Covariances
@@ -15,7 +15,7 @@ class Backend:
     kind: ClassVar[str] = "backend"
 
     dimension: int  # of the vectors that it takes
-    chain: Chain
+    chain: Chain = field(default_factory=Chain)
     covariances: Covariances | None = None  # None if the training list did not repeat any speaker
     plda: Plda | None = None
 

@@ -85,12 +85,12 @@ def normalise(scored: Trials, settings: ScoreNormalisation, cohorts: Cohorts, wo
     live_segments = np.array([name in segments for name in scored.segment_ids], bool)
     measure = partial(_measure, settings, cohorts, workers)
     by_model = by_test = None
-    if method != "t":
+    if "z" in settings.cohorts:
         assert cohorts.z is not None
         first = measure(_Side(cohorts.zt, False, "zt")) if method == "tz" and cohorts.zt else None
         by_model = measure(_Side(cohorts.z, True, "z"), first).of(scored.model_ids, live_models)
     variants = np.zeros(len(scored.model_ids), np.int64)
-    if method != "z":
+    if "t" in settings.cohorts:
         assert cohorts.t is not None
         first = measure(_Side(cohorts.zt, True, "zt")) if method == "zt" and cohorts.zt else None
         claimed = _same_speakers(scored.model_ids, cohorts.t.model_ids, cohorts)

@@ -12,11 +12,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tradewind.arrays import Array, blocks
+from tradewind.batch.workers import Workers
 from tradewind.errors import InputError
 from tradewind.io.lists import is_header
-from tradewind.scores.trials import Column, Trials, concatenate
+from tradewind.scores.trials import BLOCK, Column, Trials
 
-_BLOCK_BYTES = 1 << 26
+_BLOCK_BYTES = 1 << 25
+_LONGEST_LINE = 1 << 16
 _BLANKS = bytes.maketrans(b"\t\r", b" \n")
 _LABELS = dict.fromkeys(("target", "tgt", "true", "1"), True) | dict.fromkeys(
     ("nontarget", "non-target", "non_target", "imp", "impostor", "false", "0"), False
@@ -25,15 +27,22 @@ _LABELS = dict.fromkeys(("target", "tgt", "true", "1"), True) | dict.fromkeys(
 
 def read_trial_text(path: Path, scored: bool) -> Trials:
     """`model segment [label [condition ...]]` lines, or `model segment score`. A header names the conditions."""
-    parts, names = [], None
+    tables, names = [], None
     for block in _blocks_of_lines(path):
         if names is None:
             names, block = _column_names(path, _tidy_start(block), scored)
-        if names and block.strip():
-            parts.append(_parse(path, block, names, scored))
-    if not parts:
+        if names:
+            tables += _parse(path, block, names, scored)
+    if not (names and tables):
         raise InputError(f"{path} lists no trials")
-    return concatenate(parts)
+    columns = pa.concat_tables(tables).columns
+    del tables  # so that each column's chunks are freed once it is merged
+    model, segment = _column(columns.pop(0)), _column(columns.pop(0))
+    scores = columns.pop(0).to_numpy() if scored else None
+    targets = _targets(path, _column(columns.pop(0))) if columns else None
+    conditions = {name: _column(columns.pop(0)) for name in names[3:]}
+    pa.default_memory_pool().release_unused()
+    return Trials(model.values, segment.values, model.codes, segment.codes, targets, scores, conditions)
 
 
 def _blocks_of_lines(path: Path) -> Iterator[bytes]:
@@ -67,34 +76,23 @@ def _column_names(path: Path, block: bytes, scored: bool) -> tuple[list[str] | N
     return names + [f"column{number}" for number in range(4, len(first) + 1)], block
 
 
-def _parse(path: Path, block: bytes, names: list[str], scored: bool) -> Trials:
+def _parse(path: Path, block: bytes, names: list[str], scored: bool) -> list[pa.Table]:
+    """The block's table, unless it has no data."""
     table = _table(block, names)
     if table is None:  # most lists are tidy, and tidying costs more than parsing
         lines = (b" ".join(line.split()) for line in block.split(b"\n"))
         block = b"\n".join(line for line in lines if line and not line.startswith(b"#"))
         if not block:
-            return Trials.of(()) if len(names) < 3 else _no_trials(names, scored)
+            return []
         table = _table(block, names)
-    if table is None:
+    if table is None or (scored and not np.isfinite(table[2].to_numpy()).all()):
         raise _first_fault(path, block, names, scored)
-    model, segment = _column(table[0]), _column(table[1])
-    scores = table[2].to_numpy() if scored else None
-    if scores is not None and not np.isfinite(scores).all():
-        raise _first_fault(path, block, names, scored)
-    targets = _targets(path, _column(table[2])) if len(names) > 2 and not scored else None
-    conditions = {name: _column(table[index]) for index, name in enumerate(names[3:], 3)}
-    return Trials(model.values, segment.values, model.codes, segment.codes, targets, scores, conditions)
-
-
-def _no_trials(names: list[str], scored: bool) -> Trials:
-    none = np.empty(0, np.int32)
-    conditions = dict.fromkeys(names[3:], Column([], none))
-    return Trials([], [], none, none, none.astype(bool), none.astype(np.float32) if scored else None, conditions)
+    return [table] if len(table) else []
 
 
 def _table(block: bytes, names: list[str]) -> pa.Table | None:
     """The block's columns, or None unless every line is those fields with one space between."""
-    if b"\n#" in block or block.startswith(b"#"):
+    if b"#" in block and (b"\n#" in block or block.startswith(b"#")):
         return None
     keys = [str(index) for index in range(len(names))]
     types = dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string()))
@@ -103,7 +101,7 @@ def _table(block: bytes, names: list[str]) -> pa.Table | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(block),
-            pyarrow.csv.ReadOptions(column_names=keys, block_size=1 << 24),
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=_BLOCK_BYTES // 4 + _LONGEST_LINE),
             pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
             pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
         )
@@ -154,12 +152,17 @@ def write_trial_text(file: BinaryIO, trials: Trials) -> None:
         columns += [Column(["nontarget", "target"], trials.targets.view(np.int8)), *trials.conditions.values()]
         if trials.conditions:
             file.write(" ".join(["model", "segment", "label", *trials.conditions]).encode() + b"\n")
-    tables = [pa.array(column.values, pa.string()) for column in columns]
-    for block in blocks(len(trials), 1 << 20):
+    tables = [pa.array([f"{value} " for value in column.values], pa.string()) for column in columns]
+    if trials.scores is None:
+        tables[-1] = pa.array(columns[-1].values, pa.string())
+
+    def text_of(block: slice) -> pa.Buffer:
         fields = [table.take(column.codes[block]) for table, column in zip(tables, columns, strict=True)]
         if trials.scores is not None:
             fields.append(pa.array(trials.scores[block]).cast(pa.string()))
-        fields[-1] = pc.binary_join_element_wise(fields[-1], "", "\n")
-        lines = pc.binary_join_element_wise(*fields, " ")
+        lines = pc.binary_join_element_wise(*fields, "\n", "")
         _, offsets, text = lines.buffers()
-        file.write(text[: np.frombuffer(offsets, np.int32)[len(lines)]])
+        return text[: np.frombuffer(offsets, np.int32)[len(lines)]]
+
+    for text in Workers(pa.cpu_count()).map(text_of, list(blocks(len(trials), BLOCK // 4))):
+        file.write(text)

@@ -54,7 +54,7 @@ class Vectors(Mapping[str, Array]):
         return self._loaded[name] if self._stored is None or name in self._loaded else self._stored[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._loaded or name in (self._stored or ())
+        return name in self._loaded or (self._stored is not None and name in self._stored)
 
     def __iter__(self) -> Iterator[str]:
         yield from self._stored or ()

@@ -19,12 +19,14 @@ class Identities:
         """`cohort` and `enrol` give the segments of speakers and models; `described` gives any id's speaker."""
         self._cohort, self._enrol, self._described = cohort, enrol, described
         self._owners = {segment: speaker for speaker, segments in cohort.items() for segment in segments}
+        self._aliases = {name: {described.get(s, name) for s in segments} for name, segments in cohort.items()}
 
     def speakers(self, name: str) -> set[str]:
         """Every name that this model, cohort speaker or segment goes by."""
         names = {name, *self._cohort.get(name, ()), *self._enrol.get(name, ())}
         names |= {self._owners[segment] for segment in names if segment in self._owners}
-        return names | {self._described[known] for known in names if known in self._described}
+        names |= {self._described[known] for known in names if known in self._described}
+        return names.union(*(self._aliases.get(known, ()) for known in names))
 
 
 class RankedScores:

@@ -9,7 +9,7 @@ from tradewind.settings import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreNormalisation(Settings):
-    method: Literal["z", "t", "zt", "tz", "s", "as"] = setting(
+    method: Literal["z", "t", "zt", "tz", "s", "as", "none"] = setting(
         "by model (z), by test (t), both in the order named, their average (s), or that on the cohort's top (as)",
         "as",
     )
@@ -28,4 +28,5 @@ class ScoreNormalisation(Settings):
     @property
     def cohorts(self) -> tuple[str, ...]:
         """Which of the z, t and zt scores the method needs."""
-        return {"z": ("z",), "t": ("t",), "s": ("z", "t"), "as": ("z", "t")}.get(self.method, ("z", "t", "zt"))
+        needs = {"none": (), "z": ("z",), "t": ("t",), "s": ("z", "t"), "as": ("z", "t")}
+        return needs.get(self.method, ("z", "t", "zt"))

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from tradewind.arrays import Array
 from tradewind.backend.model import Backend
-from tradewind.backend.transforms import Chain
 from tradewind.batch.vectors import Labelled, labelled_vectors, usable_vectors
 from tradewind.errors import InputError
 from tradewind.io.header import Header
@@ -17,7 +16,7 @@ from tradewind_tools.shared.job import Job
 def load_backend(path: Path | None, vectors: Vectors) -> tuple[Backend, Header]:
     """The back end in a file, or without one, a back end that does nothing."""
     if path is None:
-        return Backend(vectors.dimension, Chain()), vectors.header
+        return Backend(vectors.dimension), vectors.header
     backend, header = load_model(path, Backend)
     source, made_from = vectors.header.source, vectors.header.depends
     if made_from and made_from.get("chain") != header.depends.get("chain"):

@@ -1,0 +1,8 @@
+vectors:
+  IvNorm:
+    method: efr
+  PLDA: {}
+  IvTest:
+    scoring: plda
+  ComputeNorm:
+    method: none
