@@ -3,16 +3,17 @@
 #   make demo        synthetic voices through the real recipes
 #   make test        the tests
 #   make lint        ruff and mypy
+#   make librispeech download LibriSpeech, or take SOURCE=a local copy, and write protocols in work/librispeech
 #   make evaluate DATA=PROTOCOL_FOLDER WORK=FOLDER SYSTEMS="gmm tchmm"    see cfg/experiment.mk for more
 
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 # These are handed on as typed; exporting them would expand any $ in a path.
-unexport DATA WORK SETTINGS FEATURES_FROM WORLD_FROM
+unexport DATA WORK SOURCE SETTINGS FEATURES_FROM WORLD_FROM
 .NOTPARALLEL:
 
-.PHONY: demo test lint evaluate
+.PHONY: demo test lint evaluate librispeech
 
 demo: work/demo/experiment
 	@$(MAKE) -f cfg/experiment.mk DATA=$</lists WORK=work/demo/work SETTINGS=cfg/demo.yaml
@@ -23,7 +24,7 @@ work/demo/voices: | .venv/tools
 work/demo/experiment: | work/demo/voices
 	.venv/bin/NewExperiment work/demo/voices -o $@
 
-evaluate: .venv/tools
+evaluate librispeech: .venv/tools
 	@$(MAKE) -f cfg/experiment.mk $@
 
 # Any other goal, such as compare or tables, is a recipe's.

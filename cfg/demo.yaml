@@ -3,3 +3,6 @@ gmm:
   TrainWorld: {components: 64}
 tchmm:
   TrainTCHMM: {states: 32, gaussians: 2}
+ava:
+  TrainTCHMM: {states: 32, gaussians: 2}
+  SetThresholds: {false-accept: 0.1, min-seconds: 4}

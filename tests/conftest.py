@@ -53,7 +53,7 @@ def built_live(built, tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
     with contextlib.chdir(built):
         make("DATA=experiment/lists", f"WORK={folder}", f"SETTINGS={ROOT / 'cfg/demo.yaml'}", "SYSTEMS=ava", "bundle")
-        run(f"Enrol --world {folder}/ava/bundle.h5 --false-accept 0.05 --min-seconds 5 -o {folder}/me.h5", *owner()[1])
+        run(f"Enrol --world {folder}/ava/bundle.h5 --false-accept 0.1 --min-seconds 4 -o {folder}/me.h5", *owner()[1])
     return folder
 
 

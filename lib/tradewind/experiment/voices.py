@@ -41,13 +41,21 @@ def utterance(voice: Voice, seconds: float, rate: int, seed: int, session: str, 
     drift, microphone, noise = room.normal(1, 0.008, 4), room.normal(0, 0.12, 4), 10 ** room.uniform(-3.9, -3.7)
     parts = [np.zeros(rate // 5)]
     while sum(map(len, parts)) < seconds * rate:
-        parts += [_syllable(voice, drift, rate, random) for _ in range(random.integers(2, 6))]
+        for _ in range(random.integers(2, 6)):
+            parts += [_consonant(rate, random), _vowel(voice, drift, rate, random)]
         parts.append(np.zeros(int(random.uniform(0.08, 0.3) * rate)))
     samples = np.convolve(np.concatenate(parts), np.r_[1, microphone])[: round(seconds * rate)]
     return (samples + random.normal(0, noise, len(samples))).astype(np.float32)
 
 
-def _syllable(voice: Voice, drift: Array, rate: int, random: np.random.Generator) -> Array:
+def _consonant(rate: int, random: np.random.Generator) -> Array:
+    """A short hiss. Vowels alone are so steady that the live detector takes them for a run of tones."""
+    length = int(random.uniform(0.03, 0.06) * rate)
+    hiss = lfilter([1], [1, -1.6 * np.cos(random.uniform(0.3, 3)), 0.64], random.normal(size=length))
+    return hiss * np.hanning(length) ** 0.5 * (0.008 / hiss.std())
+
+
+def _vowel(voice: Voice, drift: Array, rate: int, random: np.random.Generator) -> Array:
     length = int(random.uniform(0.1, 0.25) * rate)
     cycles = np.cumsum(voice.pitch * np.linspace(random.normal(1, 0.06), random.normal(1, 0.06), length) / rate)
     sound = np.diff(np.floor(cycles), prepend=0) + random.normal(0, voice.breath, length)

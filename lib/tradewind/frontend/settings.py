@@ -1,5 +1,6 @@
 """Settings of the front end's stages."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -84,8 +85,12 @@ class Detection(Settings):
         None,
     )
     min_range: float = setting("dB by which speech must exceed the background", 6.0, least=0)
-    memory: int = setting("frames that the causal detector looks back", 120, least=1, most=10_000)
+    memory: int = setting("frames that the causal detector looks back", 120, least=80, most=10_000)
     energy_column: int | None = setting("column of natural-log energy (default: as the features record)", None, least=0)
+
+    @property
+    def min_range_nats(self) -> float:
+        return self.min_range * math.log(10) / 10
 
 
 @dataclass(frozen=True, kw_only=True)

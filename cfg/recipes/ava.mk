@@ -1,0 +1,48 @@
+# Active voice authentication: the causal system that Enrol and Authenticate run, scored offline.
+#
+#   make bundle    ava/bundle.h5, for Enrol
+#   make rates     the false-accept and miss rates that Enrol's thresholds give on this protocol
+
+$(call needs,features)
+
+AVA := $(WORLDS)/ava/world.h5
+
+.PHONY: bundle rates
+bundle: ava/bundle.h5
+rates: ava/rates.json
+	@cat $<
+
+ava/world.lst: settings/ava/SplitSpeakers.yaml lists/world.lst
+	SplitSpeakers --config $< --list lists/world.lst --held-out ava/impostors.lst -o $@
+
+ava/speech.h5: settings/ava/EnergyDetector.yaml $(RAW)
+	$(call per_item,EnergyDetector --config $< --features $(RAW))
+
+ava/feat.h5: settings/ava/NormFeat.yaml $(RAW) ava/speech.h5
+	$(call per_item,NormFeat --config $< --features $(RAW) --labels ava/speech.h5)
+
+ava/world.h5: settings/ava/TrainTCHMM.yaml ava/feat.h5 ava/world.lst
+	$(call trainer,TrainTCHMM --config $< --features ava/feat.h5 --list ava/world.lst)
+
+ava/bundle.h5: settings/ava/MakeBundle.yaml settings/ava/TrainTarget.yaml settings/ava/WindowTest.yaml \
+		ava/feat.h5 $(AVA) ava/world.lst
+	MakeBundle --config $< --world $(AVA) --features ava/feat.h5 --list ava/impostors.lst \
+		--enrolment settings/ava/TrainTarget.yaml --windows settings/ava/WindowTest.yaml -o $@
+
+ava/models.h5: settings/ava/TrainTarget.yaml ava/feat.h5 $(AVA) lists/enrol.lst
+	$(call per_item,TrainTarget --config $< --features ava/feat.h5 --list lists/enrol.lst --world $(AVA))
+
+# $(call ava_windows,FEATURES,TRIALS), in a rule whose first prerequisite is WindowTest's settings.
+ava_windows = $(call per_item,WindowTest --config $< --features $1 --trials $2 --world $(AVA) --models ava/models.h5)
+
+ava/windows.h5: settings/ava/WindowTest.yaml ava/feat.h5 $(AVA) ava/models.h5 lists/pairs.h5
+	$(call ava_windows,ava/feat.h5,lists/pairs.h5)
+
+ava/thresholds.txt: settings/ava/SetThresholds.yaml ava/bundle.h5 ava/feat.h5 lists/enrol.lst
+	$(RUN) SetThresholds --config $< --world ava/bundle.h5 --features ava/feat.h5 --list lists/enrol.lst -o $@
+
+ava/rates.json: ava/windows.h5 ava/thresholds.txt lists/key.h5
+	ComputeMetrics --scores $< --key lists/key.h5 --thresholds ava/thresholds.txt --json -o $@
+
+ava/metrics.json: ava/windows.h5
+ava/scores.txt: | ava/bundle.h5

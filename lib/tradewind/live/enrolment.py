@@ -1,0 +1,102 @@
+"""Enrolling a person, with a threshold from the scores that held-out speakers get against their model."""
+
+import logging
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tradewind.arrays import Array
+from tradewind.batch.scoring import Scorer
+from tradewind.batch.workers import Workers
+from tradewind.errors import InputError, count
+from tradewind.frontend.settings import Windows
+from tradewind.live.settings import Enrolling
+from tradewind.live.system import Bundle, Impostor, Profile, System
+from tradewind.recording import Recording, decided
+
+log = logging.getLogger(__name__)
+
+_FEWEST_ERRORS = 3  # a rate must amount to this many separate windows of the impostors' speech
+_FEWEST_RIVALS = 10  # so few speakers are all kept, like the owner or not
+_OWN_FRAMES = 3000  # enough to tell how the owner scores
+
+
+def enrol(
+    bundle: Bundle,
+    recordings: Sequence[Recording],
+    settings: Enrolling,
+    workers: Workers,
+    aliases: Collection[str] = (),
+) -> Profile:
+    """A profile from one person's features. `aliases` are the names they may have among the bundle's impostors."""
+    system = bundle.system
+    seconds = sum(int(recording.speech.sum()) for recording in recordings) * system.frontend.frame_period
+    if seconds < settings.min_seconds:
+        raise InputError(
+            f"too little speech to enrol: {seconds:.1f} s, where at least {settings.min_seconds:g} s is needed; "
+            "record more, ideally a few minutes"
+        )
+    speaker, scorer = system.method.enrol(recordings), system.method.scorer()
+    system.spare_frames(system.score_stages(speaker))
+    score = partial(_decided_scores, scorer, scorer.prepare(speaker), system.windows)
+    others = [impostor for impostor in bundle.impostors if impostor.name not in aliases]
+    scores = workers.map(score, [impostor.recording for impostor in others], "scoring impostors")
+    by_name = {impostor.name: values for impostor, values in zip(others, scores, strict=True)}
+    rivals = _rivals(by_name, score(excerpt(recordings, _OWN_FRAMES, system.windows)))
+    threshold = _threshold(rivals, settings.false_accept, system)
+    return Profile(system, speaker, threshold, settings.false_accept, seconds)
+
+
+def excerpt(recordings: Iterable[Recording], frames: int, windows: Windows) -> Recording:
+    """Up to so many frames from the start of these recordings, less the stretches that no decided window holds."""
+    parts, room = [], frames
+    for recording in recordings:
+        starts = np.flatnonzero(decided(recording.speech, windows))
+        held = np.zeros(len(recording.speech), bool)
+        held[starts[:, None] + np.arange(windows.window)] = True
+        kept = np.flatnonzero(held if len(starts) else recording.speech)[:room]
+        parts.append((recording.frames[kept], recording.speech[kept]))
+        if not (room := room - len(kept)):
+            break
+    return Recording(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def impostor_of(name: str, recordings: Iterable[Recording], frames: int, windows: Windows) -> Impostor | None:
+    """A held-out speaker's part of a bundle, or None if they speak too little for one decision."""
+    sample = excerpt(recordings, frames, windows)
+    return Impostor(name, sample.frames, sample.speech) if decided(sample.speech, windows).any() else None
+
+
+def _decided_scores(scorer: Scorer, speaker: Any, windows: Windows, recording: Recording) -> Array:
+    # Without labels, the scorer spends no second pass on the recording's own score.
+    _, scores = scorer.score(Recording.whole(recording.frames), [speaker], windows)
+    return scores[0, decided(recording.speech, windows)]
+
+
+def _rivals(scores: dict[str, Array], own: Array) -> list[Array]:
+    """The scores of the half of the impostors who are most like the owner, without the owner.
+
+    A real impostor is of the owner's gender. Counting the other half, who are hardly ever accepted, would double
+    the rate that real ones get.
+    """
+    medians = {name: float(np.median(values)) for name, values in scores.items()}
+    ranked = sorted(medians, key=medians.__getitem__, reverse=True)
+    if len(ranked) > 1 and len(own) and 2 * medians[ranked[0]] > np.median(own) + np.median(list(medians.values())):
+        log.info("held-out speaker %s sounds like this very person, and does not count as an impostor", ranked.pop(0))
+    return [scores[name] for name in ranked[: max(_FEWEST_RIVALS, len(ranked) // 2)]]
+
+
+def _threshold(rivals: Sequence[Array], false_accept: float, system: System) -> float:
+    """The score that this share of the rivals' windows reach."""
+    separate = sum(map(len, rivals)) / system.windows.window
+    if separate * false_accept < _FEWEST_ERRORS:
+        seconds = separate * system.windows.window * system.frontend.frame_period
+        least = np.ceil(1e4 * _FEWEST_ERRORS / max(separate, _FEWEST_ERRORS)) / 1e4
+        raise InputError(
+            f"the bundle's impostor speech ({seconds:.0f} s of {count(len(rivals), 'speaker')} like this person) "
+            f"cannot support a false-accept rate of {false_accept:g}; ask for {least:g} or more, "
+            "or make a bundle with more held-out speech"
+        )
+    return float(np.quantile(np.concatenate(rivals), 1 - false_accept))

@@ -1,0 +1,82 @@
+"""A live system, the bundle that carries it to enrolment, and the profile that comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from tradewind.arrays import Array
+from tradewind.errors import InputError
+from tradewind.frontend.settings import Windows
+from tradewind.frontend.stream import Stage
+from tradewind.live.frontend import FrontEnd
+from tradewind.live.method import Method, Speaker, window_stage
+from tradewind.live.resample import REACH
+from tradewind.recording import Recording, decided
+
+#: Seconds of audio that a decision may use after its window's last sample, and in all.
+LOOK_AHEAD, MEMORY = 0.1, 2.5
+
+
+@dataclass(frozen=True)
+class System:
+    """All that turns samples into window scores, but for the speaker."""
+
+    frontend: FrontEnd
+    method: Method
+    windows: Windows
+
+    def score_stages(self, speaker: Speaker) -> list[Stage]:
+        """Static cepstra and log energy (T, N + 1) -> the score (T,) of the window that ends at each frame."""
+        return [*self.frontend.feature_stages(), *self.method.stages(speaker, self.windows.window)]
+
+    def speech_stages(self) -> list[Stage]:
+        """The same rows -> 1 where that window holds enough speech for a decision (T,)."""
+        enough = window_stage(partial(decided, windows=self.windows), self.windows.window)
+        return [self.frontend.speech_stage(), enough]
+
+    def spare_frames(self, score_stages: Sequence[Stage]) -> int:
+        """The frames of look-ahead that these stages leave unused. Refuses a system that is past either bound."""
+        period = self.frontend.frame_period
+        right = sum(stage.right or 0 for stage in score_stages)
+        left = max(sum(stage.left or 0 for stage in stages) for stages in (score_stages, self.speech_stages()))
+        ahead = right * period + REACH
+        memory = REACH + left * period + self.frontend.cepstra.frame_length + ahead
+        if ahead > LOOK_AHEAD + 1e-9 or memory > MEMORY + 1e-9:
+            raise InputError(
+                f"this system looks {ahead:.3f} s ahead and uses {memory:.3f} s of audio, where live use allows "
+                f"{LOOK_AHEAD} s and {MEMORY} s; shorten its contexts and windows, and normalise with --causal"
+            )
+        return int((LOOK_AHEAD - ahead) / period + 1e-9)
+
+
+@dataclass(frozen=True)
+class Impostor:
+    """Some speech of someone whom the system was not trained on."""
+
+    name: str
+    frames: Array  # (T, D) features
+    speech: Array  # (T,) bool
+
+    @property
+    def recording(self) -> Recording:
+        return Recording(self.frames, self.speech)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    kind: ClassVar[str] = "bundle"
+
+    system: System
+    impostors: tuple[Impostor, ...]
+
+
+@dataclass(frozen=True)
+class Profile:
+    kind: ClassVar[str] = "profile"
+
+    system: System
+    speaker: Speaker
+    threshold: float
+    false_accept: float  # the rate that the threshold was set for
+    seconds: float  # of enrolment speech

@@ -1,0 +1,121 @@
+import io
+import json
+import signal
+import struct
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from live_support import RATE, json_lines, owner, path_of, segments_against, speech
+from support import ENVIRONMENT, refusal, run, write
+from tradewind.io.header import read_header
+from tradewind.io.models import load_model, save_model
+from tradewind.io.windows import read_windows
+from tradewind.live.system import Profile
+
+pytestmark = pytest.mark.usefixtures("live")
+
+COMMAND = "Authenticate --profile me.h5"
+
+
+@pytest.fixture
+def feed(monkeypatch):
+    return lambda data: monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
+
+
+def encoded(samples, subtype="PCM_16", format="WAV"):
+    file = io.BytesIO()
+    soundfile.write(file, samples, RATE, subtype, format=format)
+    return file.getvalue()
+
+
+def scores_of(outcome):
+    return np.array([line["score"] for line in json_lines(outcome.out)], float)
+
+
+@pytest.mark.parametrize("label", ["target", "nontarget"])
+def test_scores_are_those_of_window_test(label):
+    model = owner()[0]
+    segment = segments_against(model, label)[0]
+    write("one.lst", f"{model} {segment}\n")
+    common = "--features ava/feat.h5 --world ava/world.h5"
+    run(f"TrainTarget --config settings/ava/TrainTarget.yaml {common} --list enrol.lst -o m.h5")
+    run(f"WindowTest --config settings/ava/WindowTest.yaml {common} --models m.h5 --trials one.lst -o w.h5")
+    outcome = run(COMMAND, path_of(segment))
+    np.testing.assert_allclose(scores_of(outcome), read_windows(Path("w.h5")).scores, atol=1e-3)
+    lines = json_lines(outcome.out)
+    assert list(lines[0]) == ["time", "score", "decision"] and [line["time"] for line in lines[:2]] == [1.025, 1.035]
+    threshold = read_header(Path("me.h5")).notes["threshold"]
+    for _, score, decision in map(dict.values, lines):
+        assert decision == (None if score is None else "accept" if score >= threshold else "reject")
+
+
+def test_locks_when_an_impostor_takes_over():
+    write("talk.wav", encoded(np.r_[speech("target"), speech("nontarget", 2)]))
+    scores = scores_of(run(f"{COMMAND} talk.wav"))
+    between = (np.nanmedian(scores[:300]) + np.nanmedian(scores[400:])) / 2  # two held-out voices set no good one
+    save_model(Path("strict.h5"), replace(load_model(Path("me.h5"), Profile)[0], threshold=between))
+    lines = json_lines(run("Authenticate --profile strict.h5 --lock-after 2 talk.wav").out)
+    events = json_lines(run("Authenticate --profile strict.h5 --lock-after 2 --events-only talk.wav").out)
+    assert events == [line for line in lines if line.get("event") == "lock"]
+    assert 5.9 < events[0]["time"] < 8.5
+    assert "--lock-after" in refusal(f"{COMMAND} --events-only talk.wav")
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE"])
+def test_a_piped_wav_reads_as_the_file_does(feed, subtype):
+    stereo = np.c_[speech("nontarget"), speech("target")][: 2 * RATE]
+    feed(write("talk.wav", encoded(stereo, subtype, "WAVEX")).read_bytes() + b"LIST" + bytes(4000))
+    np.testing.assert_allclose(
+        scores_of(run(f"{COMMAND} --channel B -")), scores_of(run(f"{COMMAND} talk.wav:B")), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("size", [0, 0x7FFFF000, 0x80000000, 0xFFFFFFFF, None])
+def test_placeholder_sizes_raw_pcm_and_a_last_half_sample(feed, size):
+    wav = write("talk.wav", encoded(speech("target"))).read_bytes()
+    feed((b"" if size is None else wav[:40] + struct.pack("<I", size)) + wav[44:] + b"\1")
+    piped = run(f"{COMMAND} {'--rate 8000' if size is None else ''} -")
+    np.testing.assert_allclose(scores_of(piped), scores_of(run(f"{COMMAND} talk.wav")), atol=1e-3)
+
+
+@pytest.mark.parametrize("length", [0, 3, 8000])
+def test_a_stream_shorter_than_a_window_ends_with_a_warning(feed, length):
+    feed(bytes(length))
+    outcome = run(f"{COMMAND} --rate 16000 -")
+    assert outcome.out == "" and "shorter than one window" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "data, flags, words",
+    [
+        (b"", "", "is empty"),
+        (bytes(100), "", "give --rate"),
+        (encoded(np.zeros(9))[:30], "", "inside its WAV header"),
+        (encoded(np.zeros(9)), "--rate 16000", "WAV at 8000 Hz"),
+        (encoded(np.zeros((9, 2))), "", "--channel"),
+        (encoded(np.zeros(9), "ULAW"), "", "send PCM"),
+        (encoded(np.zeros(9), format="FLAC"), "--rate 8000", "decode it first"),
+        (encoded(np.full(9, np.nan), "FLOAT"), "", "NaN"),
+    ],
+    ids=range(8),
+)
+def test_a_stream_that_cannot_be_read_is_named(feed, data, flags, words):
+    feed(data)
+    assert words in refusal(f"{COMMAND} {flags} -")
+
+
+def test_lines_come_while_the_pipe_is_open_and_ctrl_c_ends_cleanly():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND.split(), "--rate", "8000", "-"], env=ENVIRONMENT, **pipes) as process:
+        process.stdin.write(encoded(speech("target")[:9000])[44:])
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["time"] == 1.025
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        assert b"Traceback" not in process.stderr.read()

@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from live_support import RATE, owner, path_of, speech, steady_sounds
+from support import refusal, run
+from tradewind.io.header import read_header
+from tradewind.io.lists import read_groups
+
+pytestmark = pytest.mark.usefixtures("live")
+
+
+def command(rate=0.1, world="ava/bundle.h5"):
+    return f"Enrol --world {world} --false-accept {rate} --min-seconds 4 -o new.h5"
+
+
+def threshold():
+    return read_header(Path("new.h5"), "profile").notes["threshold"]
+
+
+def test_reports_the_speech_used_and_a_lower_rate_raises_the_threshold():
+    seconds = float(run(command(0.3), *owner()[1]).out.split(" seconds of speech used")[0])
+    assert 4 < seconds < 12
+    lenient = threshold()
+    run(command(0.1), *owner()[1])
+    assert threshold() > lenient
+
+
+def test_set_thresholds_gives_what_enrol_gives():
+    run(command(), *owner()[1])
+    inputs = "--world ava/bundle.h5 --features ava/feat.h5 --list enrol.lst"
+    run(f"SetThresholds {inputs} --false-accept 0.1 --min-seconds 4 -o t.txt")
+    thresholds = dict(map(str.split, Path("t.txt").read_text().splitlines()))
+    assert list(thresholds) == list(read_groups(Path("enrol.lst")))
+    assert float(thresholds[owner()[0]]) == pytest.approx(threshold(), abs=1e-4)
+
+
+def test_the_owner_is_not_their_own_impostor():
+    name, segments = next(iter(read_groups(Path("ava/impostors.lst")).items()))
+    assert f"{name} sounds like this very person" in run(command(0.3), *map(path_of, segments)).err
+
+
+def test_refuses_a_missing_or_unsupported_rate():
+    assert "missing --false-accept" in refusal("Enrol --world ava/bundle.h5 -o new.h5", *owner()[1])
+    message = refusal(command(1e-4), *owner()[1])
+    assert "cannot support a false-accept rate of 0.0001" in message
+    run(command(message.split("ask for ")[1].split()[0]), *owner()[1])
+
+
+def test_refuses_too_little_speech_and_lists_unusable_files():
+    soundfile.write("short.wav", np.r_[speech("target"), np.zeros(20 * RATE)], RATE)
+    soundfile.write("hum.wav", steady_sounds()["hum"], RATE)
+    assert "too little speech" in refusal(command(), "short.wav")
+    assert "given twice" in refusal(command(), "short.wav", "./short.wav")
+    message = refusal(command(), "hum.wav", "absent.wav", *owner()[1])
+    assert "hum.wav: has no speech" in message and "absent.wav" in message
+
+
+def test_refuses_a_world_whose_front_end_needs_the_whole_file():
+    message = refusal(command(world="hmm.h5"), *owner()[1])
+    assert "not a bundle" in message and "needs the whole file" in message

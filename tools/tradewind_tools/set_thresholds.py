@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.errors import InputError
+from tradewind.live.settings import Enrolling
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Batch
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(Enrolling, Batch):
+    """Write the threshold that Enrol would give each model of a list, for ComputeMetrics --thresholds.
+
+    Example:
+      SetThresholds --world bundle.h5 --features feat.h5 --list enrol.lst --false-accept 0.01 -o thresholds.txt
+    """
+
+    world: Path = setting("the bundle")
+    features: tuple[Path, ...] = setting("features from the bundle's front end")
+    list: Path = setting("`model segment ...` lines")
+    output: Path = setting("`model threshold` lines", written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.enrolment import usable_enrolments
+    from tradewind.io.atomic import write_text
+    from tradewind.io.features import open_features
+    from tradewind.io.lists import read_groups
+    from tradewind.live.enrolment import enrol
+    from tradewind_tools.shared.bundles import load_bundle
+    from tradewind_tools.shared.job import Job
+
+    job, features = Job(options), open_features(options.features)
+    bundle, header = load_bundle(options.world)
+    header.require_match(features.header)
+    listed = dict(job.shard.of(list(read_groups(options.list).items())))
+    width, lines = bundle.impostors[0].frames.shape[1], []
+    for model, segments in usable_enrolments(features, listed, width, job.workers, job.unusable).items():
+        try:
+            profile = enrol(bundle, [features[name] for name in segments], options, job.workers, aliases=[model])
+        except InputError as error:
+            raise InputError(f"{options.list}, model {model}: {error}") from None
+        lines.append(f"{model} {profile.threshold:.6f}\n")
+    write_text(options.output, "".join(lines))
+    job.report(len(lines), "threshold", "set")
+
+
+main = Tool("SetThresholds", Options, run)
