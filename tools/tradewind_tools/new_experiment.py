@@ -8,7 +8,7 @@ from tradewind.io.foreign.settings import EVALUATIONS, ListFormat
 from tradewind.scores.settings import PRESETS
 from tradewind.settings import Seeded, setting
 from tradewind_tools.shared.command import Tool, log
-from tradewind_tools.shared.config import format_yaml, read_yaml
+from tradewind_tools.shared.config import format_yaml
 from tradewind_tools.shared.options import Common
 
 if TYPE_CHECKING:
@@ -117,8 +117,7 @@ def _write_makefile(folder: Path, options: Options, protocol: "Protocol") -> Non
 def _choose_costs(settings: Path, evaluation: str | None) -> None:
     preset = {"voxceleb": "voxsrc"}.get(evaluation or "", evaluation)
     if preset in PRESETS:
-        steps = {step: {"preset": preset} for step in read_yaml(settings / "results.yaml")["results"]}
-        (settings / "costs.yaml").write_text(format_yaml({"results": steps}))
+        (settings / "costs.yaml").write_text(format_yaml({"results": {"ComputeMetrics": {"preset": preset}}}))
 
 
 main = Tool("NewExperiment", Options, run)

@@ -84,13 +84,14 @@ def import_lists(lists: ForeignLists) -> Protocol:
     _refuse_tests_in(background, tests, audio)
     background = _by_speaker(background, meta)
     audio = {name: audio[name] for name in (*segments_of(background), *evaluated) if name in audio}
-    audio, sides = _with_other_sides(audio, lists.layout)
+    sides, unlisted = _sides(audio, lists.layout)
     key = None
     if lists.key:
         key = _without_repeats(read_trial_lists(lists.key, lists.layout, "key").trials) if lists.trials else trials
         rows_of(key, trials, "the trial list, though in the key")
         key, trials = _with_gender(key, meta["gender"]), replace(trials, targets=None, conditions={})
-    return Protocol(audio, background, groups, trials, {}, {k: v for k, v in meta.items() if v}, sides, key=key)
+    meta = {column: values for column, values in meta.items() if values}
+    return Protocol(audio, background, groups, trials, meta=meta, sides=sides, key=key, other_sides=unlisted)
 
 
 def _groups(paths: Iterable[Path], lists: ForeignLists) -> tuple[Listing, list[Protocol]]:
@@ -208,24 +209,24 @@ def _by_speaker(groups: Mapping[str, list[str]], meta: dict[str, dict[str, str]]
     return {name: list(segments) for name, segments in speakers.items()}
 
 
-def _with_other_sides(audio: Mapping[str, AudioSource], layout: str) -> tuple[dict[str, AudioSource], dict[str, str]]:
-    """The audio and each call's two sides. A NIST call's side that no list names is added, for its speech labels."""
+def _sides(audio: Mapping[str, AudioSource], layout: str) -> tuple[dict[str, str], dict[str, AudioSource]]:
+    """Each call's two sides, and the audio of the sides of NIST's calls that no list names."""
     names = {source: name for name, source in audio.items()}
-    extended: dict[str, AudioSource] = {}
     sides: dict[str, str] = {}
-    for name, source in audio.items():
-        extended[name] = source
-        if source.channel not in (0, 1) or source.start or source.end or names[source] != name:
+    unlisted: dict[str, AudioSource] = {}
+    for source, name in names.items():
+        if source.channel is None or source.channel > 1 or source.start or source.end:
             continue
         other = replace(source, channel=1 - source.channel)
         partner = names.get(other)
         if partner is None and layout.startswith("sre") and channel_count(source.path) == 2:
             partner = id_of(Reference(source.path.name, "BA"[source.channel]), layout)
-            partner = None if partner in audio or partner in extended else partner
+            if partner in audio or partner in unlisted:
+                continue
+            unlisted[partner] = other
         if partner is not None:
-            extended[partner] = other  # next to each other, so that a compressed call is decoded once
             sides |= {name: partner, partner: name}
-    return extended, sides
+    return sides, unlisted
 
 
 def _without_repeats(trials: Trials) -> Trials:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from tradewind.errors import InputError, Unusable
 from tradewind.io.atomic import link, write_if_changed
-from tradewind.io.audio import AudioSource, read_audio_list
+from tradewind.io.audio import AudioSource, format_audio_list, read_audio_list
 from tradewind.io.lists import format_groups, read_groups, read_meta, read_pairs
 from tradewind.io.trials import read_trials, write_trials
 from tradewind.scores.trials import Trials
@@ -31,6 +31,7 @@ class Protocol:
     sides: Mapping[str, str] = field(default_factory=dict)  # each side of a call -> the other
     vectors: tuple[Path, ...] = ()  # embeddings from elsewhere
     key: Trials | None = None  # the labels, where they come apart from the trials and may cover only some
+    other_sides: Mapping[str, AudioSource] = field(default_factory=dict)  # needed only for their speech labels
 
     def training_list(self, stage: str) -> Groups:
         return self.stage_lists.get(stage, self.background)
@@ -94,6 +95,7 @@ def read_protocol(folder: Path, parent: Protocol | None = None) -> Protocol:
         read_pairs(folder / "sides.lst") if has("sides.lst") else {},
         vector_files(folder),
         read_trials(folder / "key.lst") if has("key.lst") else None,
+        read_audio_list(folder / "other_sides.lst") if has("other_sides.lst") else {},
     )
     return own if parent is None else _inheriting(own, parent, folder)
 
@@ -130,7 +132,8 @@ def write_protocol(folder: Path, protocol: Protocol) -> None:
     else:
         (folder / "key.lst").unlink(missing_ok=True)
     optional = {
-        "audio.lst": "".join(f"{name} {source}\n" for name, source in protocol.audio.items()),
+        "audio.lst": format_audio_list(protocol.audio),
+        "other_sides.lst": format_audio_list(protocol.other_sides),
         "sides.lst": "".join(f"{first} {second}\n" for first, second in protocol.sides.items() if first < second),
         "meta.tsv": _format_meta(protocol.meta),
     }

@@ -67,6 +67,10 @@ def read_audio_list(path: Path) -> dict[str, AudioSource]:
     return {name: AudioSource.parse(text, folder) for name, text in read_paths(path).items()}
 
 
+def format_audio_list(sources: Mapping[str, AudioSource]) -> str:
+    return "".join(f"{name} {source}\n" for name, source in sources.items())
+
+
 def read_chunks(source: AudioSource, rate: int) -> Iterator[Array]:
     """Consecutive float32 chunks of one channel at `rate`. Anything wrong with the file raises UnusableItem."""
     with open_audio(source.path) as (decoder, length):
@@ -96,7 +100,8 @@ def _channel_chunks(decoder: Decoder, length: int | None, source: AudioSource) -
     rate = decoder.samplerate
     start, end = round(source.start * rate), None if source.end is None else round(source.end * rate)
     stop = min(bound for bound in (end, length, 1 << 62) if bound is not None)
-    position = decoder.seek(min(start, length)) if start and length else 0
+    lead_in = 2 * rate  # after a seek, an MP3 is silent until its decoder has seen some frames
+    position = decoder.seek(min(start - lead_in, length)) if start > lead_in and length else 0
     while position < stop and len(chunk := decoder.read(min(_CHUNK, stop - position), "float32", always_2d=True)):
         wanted, position = chunk[max(start - position, 0) :, source.channel or 0], position + len(chunk)
         if (position if length is None else stop) - start > MOST_HOURS * 3600 * rate:

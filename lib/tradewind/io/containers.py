@@ -78,7 +78,7 @@ def _readable(raw: BinaryIO, head: bytes, path: Path) -> int | io.BytesIO:
     return raw.fileno()
 
 
-@lru_cache(maxsize=2)  # the sides of a call, or its segments, follow each other in a list
+@lru_cache(maxsize=2)  # the segments of a call follow each other in a list
 def _without_shorten(path: Path, _modified: int) -> bytes:
     import desphere
 

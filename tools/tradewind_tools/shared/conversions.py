@@ -166,13 +166,14 @@ def _world(job: Job, options: Options) -> tuple[int, str]:
 
 
 def _audio(_job: Job, options: Options) -> tuple[int, str]:
+    from tradewind.io.audio import format_audio_list
     from tradewind.io.foreign.kaldi_data import read_utterances
 
-    lines = [f"{name} {source}\n" for folder in options.inputs for name, source in read_utterances(folder).items()]
-    if not lines:
+    audio = {name: source for folder in options.inputs for name, source in read_utterances(folder).items()}
+    if not audio:
         raise InputError(f"{options.inputs[0]} is not a Kaldi data folder: it has no wav.scp")
-    write_text(_output(options), "".join(lines))
-    return len(lines), "segment"
+    write_text(_output(options), format_audio_list(audio))
+    return len(audio), "segment"
 
 
 def _output(options: Options) -> Path:

@@ -19,7 +19,7 @@ from tradewind.scores.trials import Column, column_of, joined_columns
 Value = TypeVar("Value")
 
 _BLOCK_BYTES = 1 << 25
-_HEADER_START = re.compile(r"(?i)(model|speaker|spk|enroll?)[-_ ]?(id|name)?|label|score|target|segment_?id")
+_COLUMN_NAME = re.compile(rb"(?i)(model|speaker|spk|segment|enroll?)[-_]?(id|name)?|label|score")
 _NO_DATA = re.compile(rb"[\s,]*$|\s*#")
 
 
@@ -66,7 +66,7 @@ def read_table(path: Path) -> Table:
                 block = block[len(first) + 1 :]
             if not block:
                 continue
-            named = _HEADER_START.fullmatch(re.split(r"[\s,]", first.decode(errors="replace").strip())[0].strip('"'))
+            named = any(map(_COLUMN_NAME.fullmatch, re.split(rb'[\s,"]+', first)))
             separator = b"," if b"," in first else b"\t" if named and b"\t" in first else b" "
             fields = _fields(first, separator)
             width = len(fields)
