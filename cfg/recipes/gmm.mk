@@ -18,4 +18,5 @@ gmm/windows.h5: settings/gmm/WindowTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/
 	$(call per_item,WindowTest --config $< --features $(FEAT) --trials lists/pairs.h5 --world $(UBM) \
 		--models gmm/models.h5)
 
-evaluate gmm/metrics.json: gmm/windows.h5
+# A system that only borrows the world needs no windows.
+$(if $(filter gmm,$(SYSTEMS)),evaluate) gmm/metrics.json: gmm/windows.h5
