@@ -50,6 +50,14 @@ def test_projection_removes_the_nuisance_and_machines_refuse_other_vectors():
     assert "do not share one expansion (nap" in refusal(SCORE.replace("sv.h5", "plain.h5"))
 
 
+def test_a_rank_of_zero_changes_nothing():
+    run(f"{EXPAND} --list enrol.lst -o plain.h5")
+    write("one.lst", Path("enrol.lst").read_text().split()[0])
+    run("CovIntra --vectors plain.h5 --list one.lst --rank 0 -o nap.h5")
+    run("NAPSV --vectors plain.h5 --nap nap.h5 -o sv.h5")
+    np.testing.assert_array_equal(vectors("sv.h5"), vectors("plain.h5"))
+
+
 def test_shards_and_jobs_give_the_same_scores():
     run(f"{EXPAND} -o sv.h5")
     run(f"{TRAIN} --jobs 1 -o svm.h5")

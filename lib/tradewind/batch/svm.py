@@ -72,9 +72,14 @@ def _combine(rows: Rows, unit: tuple[Sequence[str], Array]) -> Array:
 
 def train_nuisance(rows: Rows, speakers: Sequence[Sequence[str]], rank: int, workers: Workers) -> Nuisance:
     """Up to `rank` directions in which each speaker's vectors differ."""
+    if speakers and not rank:
+        return Nuisance(rows(speakers[0][:1])[:0], np.empty(0))
     varied = [segments for segments in speakers if len(segments) > 1]
     if not varied:
-        raise InputError(f"NAP needs a speaker with two recordings or more; {count(len(speakers), 'speaker')} have one")
+        raise InputError(
+            f"NAP needs a speaker with two recordings or more, and the list has {count(len(speakers), 'speaker')} "
+            "with one each; add recordings, or turn NAP off with a rank of 0"
+        )
     ids = [segment for segments in varied for segment in segments]
     coefficients, values = nuisance_coefficients(dot_products(rows, ids, ids, workers), list(map(len, varied)), rank)
     return Nuisance(_combinations(rows, ids, coefficients, workers), values)

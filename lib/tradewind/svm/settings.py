@@ -20,7 +20,7 @@ class Expansion(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class NuisanceTraining(Settings):
-    rank: int = setting("directions of within-speaker variation to find", 32, least=1, most=10_000)
+    rank: int = setting("directions of within-speaker variation to find; 0 turns NAP off", 32, least=0, most=10_000)
 
 
 @dataclass(frozen=True, kw_only=True)

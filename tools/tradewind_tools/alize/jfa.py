@@ -45,7 +45,8 @@ def eigen_voice(experiment: Experiment) -> None:
 def eigen_channel(experiment: Experiment) -> None:
     settings, method = _U.settings(experiment), experiment.config.choice("eigenChannelMode", ("JFA", "LFA"), "JFA")
     base = _lfa(experiment) if method == "LFA" else _with_subspaces(experiment, _V)
-    start = replace(base, channels=_U.first_loadings(experiment))
+    diagonal = base.diagonal * (method == "LFA")  # ALIZE's JFA holds z at 0 while it trains U
+    start = replace(base, channels=_U.first_loadings(experiment), diagonal=diagonal)
     corpus = Corpus(*session_statistics(experiment, experiment.lines("ndxFilename")))
     _U.train(experiment, (AlternatingTrainer if method == "LFA" else ChannelTrainer)(corpus, start, settings), start)
     experiment.report(len(corpus.groups), "speaker", "trained on")
