@@ -4,6 +4,7 @@
 #   make SYSTEMS="gmm ivector"     other systems; each is a recipe in cfg/recipes with settings in cfg/settings
 #   make SYSTEMS=fusion MEMBERS="gmm jfa"    fuse and calibrate systems on held-out speakers
 #   make SETTINGS=mine.yaml        override some settings
+#   make NORM=as                   normalise scores by a cohort: z, t, zt, tz, s, as or none
 #   make SPLIT=gender              train and score each gender apart
 #   make FILL=0                    skip unusable recordings, and give their trials this score
 #   make FEATURES_FROM=../a/work   reuse another working folder's features; WORLD_FROM reuses its worlds
@@ -20,7 +21,7 @@ SYSTEMS ?= gmm tchmm
 # Paths reach commands through the environment, so any character in them stays text.
 PATHS := DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM
 $(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
-export $(PATHS) SYSTEMS SPLIT FILL HELD_OUT
+export $(PATHS) SYSTEMS NORM SPLIT FILL HELD_OUT
 MAKEFLAGS += --no-print-directory
 
 # $(call flag,--name,VARIABLE) passes a variable on, if it is set.

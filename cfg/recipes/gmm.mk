@@ -1,6 +1,6 @@
 # GMM-UBM: a world mixture, MAP-adapted speakers, and their log-likelihood ratio.
 
-$(call needs,features)
+$(call needs,features norm)
 
 UBM := $(WORLDS)/gmm/world.h5
 
@@ -10,9 +10,11 @@ gmm/world.h5: settings/gmm/TrainWorld.yaml $(FEAT) lists/world.lst
 gmm/models.h5: settings/gmm/TrainTarget.yaml $(FEAT) $(UBM) lists/enrol.lst
 	$(call per_item,TrainTarget --config $< --features $(FEAT) --list lists/enrol.lst --world $(UBM))
 
-gmm/scores.h5: settings/gmm/ComputeTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/pairs.h5
-	$(call per_item,ComputeTest --config $< --features $(FEAT) --trials lists/pairs.h5 --world $(UBM) \
-		--models gmm/models.h5)
+gmm/cohort.h5: settings/gmm/TrainTarget.yaml $(FEAT) $(UBM) lists/cohort.lst
+	$(call per_item,TrainTarget --config $< --features $(FEAT) --list lists/cohort.lst --world $(UBM))
+
+$(call scoring,gmm,ComputeTest --config settings/gmm/ComputeTest.yaml --features $(FEAT) --world $(UBM),\
+	--models gmm/models.h5,--models gmm/cohort.h5)
 
 gmm/windows.h5: settings/gmm/WindowTest.yaml $(FEAT) $(UBM) gmm/models.h5 lists/pairs.h5
 	$(call per_item,WindowTest --config $< --features $(FEAT) --trials lists/pairs.h5 --world $(UBM) \

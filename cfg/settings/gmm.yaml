@@ -6,6 +6,8 @@ gmm:
     adapt: [means]
     relevance: 16
   ComputeTest: {}
+  ComputeNorm:
+    method: none
   WindowTest:
     window: 101
     hop: 1

@@ -73,6 +73,8 @@ class Tool:
         options = config.build(self.options, values)
         _refuse_overwriting(options, path)
         log.setLevel(logging.WARNING if options.quiet else logging.INFO)
+        if options.jobs:  # Arrow, which reads and writes long lists, takes its number of threads from here
+            os.environ["OMP_NUM_THREADS"] = str(options.jobs)
         self.run(options)
 
 
