@@ -18,7 +18,8 @@ def test_trains_only_the_diagonal_on_the_speakers_kept_back():
     assert "2 speakers in the training set" in run(f"{train} -o out.h5").err
     before, after = (load_model(Path(name), Jfa)[0] for name in ("u.h5", "out.h5"))
     np.testing.assert_array_equal(after.channels, before.channels)
-    assert after.diagonal.std() > 0.01 > before.diagonal.std()
+    run(f"{train} --prior-frames 0 -o free.h5")
+    assert load_model(Path("free.h5"), Jfa)[0].diagonal.std() > after.diagonal.std() > before.diagonal.std() == 0
 
 
 @pytest.mark.parametrize("world", ["jfa.h5", "lfa.h5"])

@@ -36,7 +36,7 @@ def run(options: Options) -> None:
     hold_out = base_header.notes.get("hold_out", 0)
     listed, held = split_speakers(read_groups(options.list), hold_out)
     corpus, header = load_corpus(job, options.stats, held or listed, base_header, hold_out=hold_out)
-    run_training(job, options, family, DiagonalTrainer(corpus, base, options), header)
+    run_training(job, options, family, DiagonalTrainer(corpus, base, options, options.prior_frames), header)
     job.report(len(corpus.groups), "speaker", "in the training set")
 
 

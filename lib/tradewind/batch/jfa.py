@@ -1,4 +1,4 @@
-"""Training JFA in turn: V on speakers, U on their sessions with y fixed, and D on what both leave."""
+"""Training JFA in turn: V on speakers, U on their sessions with y and z fixed, and D on what both leave."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -97,6 +97,7 @@ class DiagonalTrainer:
     corpus: Corpus
     base: Jfa
     settings: Iterating
+    prior_frames: float = 0.0  # what the base model's D is worth; 0 is maximum likelihood
 
     @property
     def iterations(self) -> int:
@@ -110,7 +111,7 @@ class DiagonalTrainer:
         return workers.sum(gather, self.corpus.batches(UNIT) or [()], f"iteration {iteration + 1}")
 
     def update(self, model: Jfa, statistics: DiagonalStatistics, iteration: int, workers: Workers) -> tuple[Jfa, str]:
-        diagonal = statistics.maximise(model.diagonal)
+        diagonal = statistics.maximise(self.base.diagonal, self.prior_frames)
         relevance = 1 / max(np.mean(diagonal**2), 1e-12)
         return replace(model, diagonal=diagonal), f"D is like a relevance factor of {relevance:,.1f}"
 

@@ -48,9 +48,9 @@ class DiagonalStatistics(Additive):
     moments: Array  # (C, D) N E[z^2]
     cross: Array  # (C, D) F E[z]
 
-    def maximise(self, diagonal: Array) -> Array:
-        """The M-step for D. What saw no data stays as it is."""
-        return np.divide(self.cross, self.moments, out=diagonal.astype(np.float64), where=self.moments > 1e-10)
+    def maximise(self, prior: Array, frames: float) -> Array:
+        """The M-step for D, drawn to a prior D that is worth so many frames a component. No data gives the prior."""
+        return prior + (self.cross - self.moments * prior) / np.maximum(self.moments + frames, 1e-300)
 
 
 class Factors:
@@ -83,8 +83,10 @@ class Factors:
         return shifts_of(voices, factors[:, : voices.shape[-1]]) + self.residual(rest)
 
     def voice(self, sessions: Centred) -> Array:
-        """What is taken for the speaker (1, C, D) while U is trained on their sessions: V y, or in LFA D z."""
-        return (self.residual if self.model.method == "lfa" else self.voices.shifts)(sessions.pooled())
+        """V y + D z (1, C, D) from all of a speaker's sessions, over which the channel is taken to average out."""
+        pooled = sessions.pooled()
+        shift = self.voices.shifts(pooled)
+        return shift + self.residual(pooled.less(shift))
 
     def diagonal_statistics(self, sessions: Centred) -> DiagonalStatistics:
         """The E-step for D on one speaker's sessions, with y and then each x held at their point estimates."""

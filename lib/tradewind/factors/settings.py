@@ -41,6 +41,7 @@ class ChannelTraining(Relevance, SubspaceTraining):
 @dataclass(frozen=True, kw_only=True)
 class DiagonalTraining(Relevance, Iterating):
     iterations: int = setting("EM iterations", 3, least=0, most=10_000)
+    prior_frames: float = setting("what the starting D is worth, in frames a component", 200.0, least=0)
 
 
 @dataclass(frozen=True, kw_only=True)
