@@ -6,3 +6,6 @@ tchmm:
 ava:
   TrainTCHMM: {states: 32, gaussians: 2}
   SetThresholds: {false-accept: 0.1, min-seconds: 4}
+jfa:
+  EigenVoice: {rank: 3}
+  EigenChannel: {rank: 5}

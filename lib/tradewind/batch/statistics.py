@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from tradewind.batch.screening import Features, checked
 from tradewind.batch.workers import Workers
 from tradewind.errors import InputError, Unusable, UnusableItem
 from tradewind.factors.statistics import Centred
+from tradewind.factors.subspace import Posterior
 from tradewind.gmm.model import Gmm
-
-if TYPE_CHECKING:
-    from tradewind.factors.subspace import Posterior
 
 #: Any collection of statistics will do. One that reads many faster than one by one offers `stacked(ids)`.
 Sessions: TypeAlias = Mapping[str, Centred]
@@ -27,9 +25,9 @@ class FeatureStatistics(Mapping[str, Centred]):
     """The statistics of each recording's speech, computed as they are asked for. That may raise UnusableItem."""
 
     def __init__(self, features: Features, world: Gmm, exact: bool = False) -> None:
-        from tradewind.gmm.density import Gaussians  # stored statistics need no numba
+        from tradewind.factors.alignment import Alignment  # stored statistics need no numba
 
-        self._features, self._world, self._gaussians = features, world, Gaussians.of(world, exact)
+        self._features, self._world, self._alignment = features, world, Alignment(world, exact)
         self.skipped = getattr(features, "skipped", {})
 
     def __getitem__(self, name: str) -> Centred:
@@ -41,7 +39,7 @@ class FeatureStatistics(Mapping[str, Centred]):
             )
         if not len(frames):
             raise UnusableItem("has no speech (silent or steady throughout)")
-        return Centred.aligned(self._world, self._gaussians, [frames]).row(0)
+        return self._alignment.statistics([frames]).row(0)
 
     def __contains__(self, name: object) -> bool:
         return name in self._features
@@ -70,7 +68,7 @@ def pooled(sessions: Sessions, groups: Sequence[Sequence[str]]) -> Centred:
 
 
 def extract(
-    posterior: "Posterior",
+    posterior: Posterior,
     sessions: Sessions,
     groups: Mapping[str, Sequence[str]],
     workers: Workers,
@@ -85,7 +83,7 @@ def extract(
 
 
 def _extract_unit(
-    posterior: "Posterior", sessions: Sessions, groups: Sequence[tuple[str, Sequence[str]]]
+    posterior: Posterior, sessions: Sessions, groups: Sequence[tuple[str, Sequence[str]]]
 ) -> tuple[list[tuple[str, Array]], dict[str, str]]:
     shape, dtype = (len(groups), *posterior.offset.shape), posterior.loadings.dtype
     rows, reasons = Centred(np.zeros(shape[:2], dtype), np.zeros(shape, dtype)), {}

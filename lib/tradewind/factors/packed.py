@@ -13,6 +13,7 @@ import numpy as np
 from tradewind.arrays import Array
 
 _LAYOUT = (b"N", b"L")
+_ONE = {np.dtype(real): ctypes.byref(real(1)) for real in (ctypes.c_float, ctypes.c_double)}
 
 
 def size(rank: int) -> int:
@@ -21,22 +22,22 @@ def size(rank: int) -> int:
 
 def unpack(row: Array, rank: int) -> Array:
     """The full float64 matrix (R, R)."""
-    row, lower = np.ascontiguousarray(row, np.float64), np.zeros((rank, rank), order="F")
-    _routine("tfttr", row.dtype)(*_LAYOUT, _integer(rank), row.ctypes, lower.ctypes, _integer(rank), _integer(0))
+    row, lower, order = np.ascontiguousarray(row, np.float64), np.zeros((rank, rank), order="F"), _integer(rank)
+    _routine("tfttr", row.dtype)(*_LAYOUT, order, _address(row), _address(lower), order, _integer(0))
     return lower + np.tril(lower, -1).T
 
 
 @cache
 def diagonal(rank: int) -> Array:
     """Where in a row the diagonal lies (R,)."""
-    return unpack(np.arange(size(rank), dtype=np.float64), rank).diagonal().astype(np.intp)
+    return unpack(np.arange(size(rank)), rank).diagonal().astype(np.intp)
 
 
 def add_squares(row: Array, vectors: Array) -> None:
     """row += X'X, for vectors X (K, R)."""
-    vectors, one = np.ascontiguousarray(vectors, row.dtype), np.ones(1, row.dtype)
+    vectors, one = np.ascontiguousarray(vectors, row.dtype), _ONE[row.dtype]
     terms, rank = map(_integer, vectors.shape)
-    _routine("sfrk", row.dtype)(*_LAYOUT, b"N", rank, terms, one.ctypes, vectors.ctypes, rank, one.ctypes, row.ctypes)
+    _routine("sfrk", row.dtype)(*_LAYOUT, b"N", rank, terms, one, _address(vectors), rank, one, _address(row))
 
 
 def solve(row: Array, vectors: Array) -> bool:
@@ -44,16 +45,20 @@ def solve(row: Array, vectors: Array) -> bool:
 
     Both must be contiguous and of one type. Returns false, with the vectors untouched, if it is not positive definite.
     """
-    (terms, rank), failure = map(_integer, vectors.shape), ctypes.c_int()
-    _routine("pftrf", row.dtype)(*_LAYOUT, rank, row.ctypes, ctypes.byref(failure))
+    (terms, rank), matrix, failure = map(_integer, vectors.shape), _address(row), ctypes.c_int()
+    _routine("pftrf", row.dtype)(*_LAYOUT, rank, matrix, ctypes.byref(failure))
     if not failure:
-        _routine("pftrs", row.dtype)(*_LAYOUT, rank, terms, row.ctypes, vectors.ctypes, rank, ctypes.byref(failure))
+        _routine("pftrs", row.dtype)(*_LAYOUT, rank, terms, matrix, _address(vectors), rank, ctypes.byref(failure))
     return not failure
 
 
 def invert(factor: Array, rank: int) -> None:
     """Overwrite the factor that `solve` left with the inverse of its matrix."""
-    _routine("pftri", factor.dtype)(*_LAYOUT, _integer(rank), factor.ctypes, _integer(0))
+    _routine("pftri", factor.dtype)(*_LAYOUT, _integer(rank), _address(factor), _integer(0))
+
+
+def _address(array: Array) -> ctypes.c_void_p:
+    return ctypes.c_void_p(array.ctypes.data)
 
 
 def _integer(value: int) -> object:

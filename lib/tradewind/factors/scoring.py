@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tradewind.arrays import Array
+from tradewind.factors.alignment import Alignment
 from tradewind.factors.jfa import Factors, Jfa
-from tradewind.factors.statistics import Centred, precision_of
+from tradewind.factors.statistics import precision_of
 from tradewind.frontend.settings import Windows
 from tradewind.gmm import kernels
 from tradewind.gmm.density import Gaussians
@@ -21,21 +22,21 @@ class Compensator:
 
     def __init__(self, model: Jfa, exact: bool = False) -> None:
         self._model, self._exact = model, exact
-        self._factors, self._gaussians = Factors(model, exact), Gaussians.of(model.world, exact)
+        self._factors, self._alignment = Factors(model, exact), Alignment(model.world, exact)
 
     def enrol(self, recordings: Iterable[Recording]) -> Gmm:
         """The speaker's mixture, with means m + V y + D z. The recordings are pooled as one session."""
-        statistics = self._statistics(recording.speech_frames for recording in recordings)
+        statistics = self._alignment.statistics(recording.speech_frames for recording in recordings)
         return self._model.mixture(self._factors.speaker(statistics)[0])
 
     def mean_statistics(self, frames: Array) -> Array:
         """(F - N (m + U x)) / sigma per frame (C, D), from frames (T, D)."""
-        statistics = self._statistics([frames])
+        statistics = self._alignment.statistics([frames])
         return statistics.less(self._factors.channels.shifts(statistics)).first[0] / len(frames)
 
     def frames(self, frames: Array) -> Array:
         """Frames (T, D) less sum_c g_c (U x)_c, with posteriors g under the means m + U x, and in LFA + D z."""
-        statistics = self._statistics([frames])
+        statistics = self._alignment.statistics([frames])
         channel = self._factors.channels.shifts(statistics)[0]
         session = channel + self._factors.residual(statistics)[0] if self._model.method == "lfa" else channel
         gaussians = Gaussians.of(self._model.mixture(session), self._exact)
@@ -44,9 +45,6 @@ class Compensator:
             times, components, shares, _ = gaussians.posteriors(densities)
             kernels.accumulate(corrections, components, times, shares, cleaned[block])
         return cleaned.astype(gaussians.dtype, copy=False)
-
-    def _statistics(self, recordings: Iterable[Array]) -> Centred:
-        return Centred.aligned(self._model.world, self._gaussians, recordings)
 
 
 class PointEstimateScorer:

@@ -1,17 +1,13 @@
 """A recording's statistics as factor analysis takes them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from tradewind.arrays import Additive, Array
 from tradewind.gmm.model import Gmm
-
-if TYPE_CHECKING:  # stored statistics need no numba
-    from tradewind.gmm.density import Gaussians
 
 
 @dataclass(frozen=True)
@@ -30,17 +26,11 @@ class Centred(Additive):
         return cls(counts, (first - counts[..., None] * world.means) / np.sqrt(world.variances))
 
     @classmethod
-    def aligned(cls, world: Gmm, gaussians: "Gaussians", recordings: Iterable[Array]) -> "Centred":
-        """One row (1, ...) for all these frames (T, D), in the precision of the world's `gaussians`."""
-        found = gaussians.statistics(recordings, second=False)
-        return cls.of(world, found.counts[None], found.first[None]).astype(gaussians.dtype)
+    def stack(cls, items: Sequence["Centred"]) -> "Centred":
+        return cls(np.stack([item.counts for item in items]), np.stack([item.first for item in items]))
 
     def row(self, index: int | slice) -> "Centred":
         return Centred(self.counts[index], self.first[index])
-
-    @classmethod
-    def stack(cls, items: Sequence["Centred"]) -> "Centred":
-        return cls(np.stack([item.counts for item in items]), np.stack([item.first for item in items]))
 
     def astype(self, dtype: DTypeLike) -> "Centred":
         return Centred(self.counts.astype(dtype, copy=False), self.first.astype(dtype, copy=False))

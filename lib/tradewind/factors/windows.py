@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tradewind.arrays import Array, blocks
+from tradewind.factors.alignment import Alignment
 from tradewind.factors.ivectors import Extractor
 from tradewind.factors.settings import Extraction
-from tradewind.factors.statistics import Centred
 from tradewind.frontend.settings import Windows
-from tradewind.gmm.density import Gaussians
 from tradewind.jit import kernel
 from tradewind.recording import Recording, window_starts
 
@@ -20,18 +19,18 @@ class IvectorScorer:
     """The cosine between a speaker's i-vector and that of a recording's speech, or of all the frames of a window."""
 
     def __init__(self, extractor: Extractor, exact: bool = False) -> None:
-        self._world, self._gaussians = extractor.world, Gaussians.of(extractor.world, exact)
+        self._alignment = Alignment(extractor.world, exact)
         self._posterior = extractor.posterior(Extraction(exact=exact))
-        deviations = np.sqrt(self._world.variances)
-        means = self._world.means + deviations * extractor.offset
-        self._means, self._scales = np.array([means, 1 / deviations], self._gaussians.dtype)
+        deviations = np.sqrt(extractor.world.variances)
+        means = extractor.world.means + deviations * extractor.offset
+        self._means, self._scales = np.array([means, 1 / deviations], self._alignment.gaussians.dtype)
 
     def prepare(self, speaker: Array) -> Array:
         return _unit_length(speaker)
 
     def score(self, recording: Recording, speakers: Sequence[Array], windows: Windows | None) -> tuple[Array, Array]:
         """Cosines for the speech (S,), and for each window (S, W)."""
-        vectors = [self._posterior.means(Centred.aligned(self._world, self._gaussians, [recording.speech_frames]))]
+        vectors = [self._posterior.means(self._alignment.statistics([recording.speech_frames]))]
         if windows:
             starts = window_starts(len(recording.frames), windows)
             for block in blocks(len(starts), _WINDOWS_AT_ONCE):
@@ -47,8 +46,8 @@ class IvectorScorer:
         frames, starts = frames[starts[0] : starts[-1] + length], starts - starts[0]
         loadings = self._posterior.loadings
         counts, projections = np.zeros((len(starts) + 1, len(loadings))), np.zeros((len(starts) + 1, loadings.shape[2]))
-        for block, _, densities in self._gaussians.products(frames):
-            *pairs, _ = self._gaussians.posteriors(densities)
+        for block, _, densities in self._alignment.gaussians.products(frames):
+            *pairs, _ = self._alignment.gaussians.posteriors(densities)
             order = np.argsort(pairs[1], kind="stable")  # so that a component's loadings stay in cache
             times, components, shares = (column[order] for column in pairs)
             residuals = (frames[block][times] - self._means[components]) * self._scales[components] * shares[:, None]

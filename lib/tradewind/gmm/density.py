@@ -67,6 +67,11 @@ class Gaussians:
 
     def statistics(self, recordings: Iterable[Array], second: bool = True) -> Statistics:
         """Baum-Welch statistics of all the frames (T, D) of these recordings."""
+        totals, log_likelihood = self.totals(recordings, second)
+        return Statistics.from_totals(totals, self.centre, log_likelihood)
+
+    def totals(self, recordings: Iterable[Array], second: bool) -> tuple[Array, float]:
+        """Each component's float64 sums of the moments, (C, 2D + 1) or (C, D + 1), and the frames' log-likelihood."""
         width, components = self._columns.shape
         totals = np.zeros((components, width if second else len(self.centre) + 1))
         log_likelihood = 0.0
@@ -79,4 +84,4 @@ class Gaussians:
                 posteriors = self.posteriors(densities)
                 kernels.accumulate(moments, posteriors.frames, posteriors.components, posteriors.shares, totals)
                 log_likelihood += posteriors.log_likelihoods.sum()
-        return Statistics.from_totals(totals, self.centre, float(log_likelihood))
+        return totals, float(log_likelihood)

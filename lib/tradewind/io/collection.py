@@ -114,7 +114,11 @@ class Collection(Mapping[str, Item]):
         breaks = np.flatnonzero((np.diff(places[order], axis=0) != (0, 1)).any(axis=1)) + 1
         for run in np.split(order, breaks) if len(ids) else ():
             part, row = places[run[0]].tolist()
-            stacked[run] = self._columns[part][key][row : row + len(run)]
+            dataset, rows = self._columns[part][key], slice(row, row + len(run))
+            if len(run) > 1 and (np.diff(run) == 1).all():  # in the file's own order, so no copy is needed
+                dataset.read_direct(stacked[run[0] : run[-1] + 1], rows)
+            else:
+                stacked[run] = dataset[rows]
         return stacked
 
     def __contains__(self, name: object) -> bool:

@@ -1,0 +1,26 @@
+# Joint factor analysis on the GMM's world: eigenvoices, eigenchannels and the diagonal, trained in turn.
+
+$(call needs,gmm norm)
+
+JFA_TRAINING := --stats jfa/stats.h5 --list lists/tv.lst
+
+jfa/stats.h5: settings/jfa/ComputeJFAStats.yaml $(FEAT) $(UBM) lists/tv.lst
+	$(call per_item,ComputeJFAStats --config $< --features $(FEAT) --list lists/tv.lst --world $(UBM))
+
+jfa/voices.h5: settings/jfa/EigenVoice.yaml jfa/stats.h5
+	$(call trainer,EigenVoice --config $< $(JFA_TRAINING) --world $(UBM))
+
+jfa/channels.h5: settings/jfa/EigenChannel.yaml jfa/voices.h5
+	$(call trainer,EigenChannel --config $< $(JFA_TRAINING) --world jfa/voices.h5)
+
+jfa/world.h5: settings/jfa/EstimateDMatrix.yaml jfa/channels.h5
+	$(call trainer,EstimateDMatrix --config $< $(JFA_TRAINING) --world jfa/channels.h5)
+
+jfa/models.h5: settings/jfa/TrainTarget.yaml $(FEAT) jfa/world.h5 lists/enrol.lst
+	$(call per_item,TrainTarget --config $< --features $(FEAT) --list lists/enrol.lst --world jfa/world.h5)
+
+jfa/cohort.h5: settings/jfa/TrainTarget.yaml $(FEAT) jfa/world.h5 lists/cohort.lst
+	$(call per_item,TrainTarget --config $< --features $(FEAT) --list lists/cohort.lst --world jfa/world.h5)
+
+$(call scoring,jfa,ComputeTest --config settings/jfa/ComputeTest.yaml --features $(FEAT) --world jfa/world.h5, \
+	--models jfa/models.h5,--models jfa/cohort.h5)
