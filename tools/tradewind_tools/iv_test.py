@@ -29,10 +29,8 @@ class Options(Scoring):
 
 
 def run(options: Options) -> None:
-    import numpy as np
-
     from tradewind.batch.screening import present
-    from tradewind.batch.vectors import crossed_scores, labelled_vectors, listed_scores, scoring_rows, usable_vectors
+    from tradewind.batch.vectors import crossed_scores, enrolled_vectors, listed_scores, scoring_rows, usable_vectors
     from tradewind.errors import InputError
     from tradewind.io.header import is_hdf5_name
     from tradewind.io.lists import read_groups, read_segments
@@ -54,14 +52,9 @@ def run(options: Options) -> None:
         models, segments = job.trials.used_ids()
     header = job.header(vectors.header, source)
 
-    models = present(
-        models, enrol if options.enrol else vectors, "enrolment list" if options.enrol else "vectors", job.unusable
-    )
-    enrolment = labelled_vectors(vectors, {name: enrol[name] for name in models}, job.unusable)
-    enrolled = [models[line] for line in np.unique(enrolment.speakers).tolist()]
-    job.unusable.reasons |= {
-        name: job.unusable.reasons.get(name, "has no usable vector") for name in sorted(set(models) - set(enrolled))
-    }
+    if options.enrol:
+        models = present(models, enrol, "enrolment list", job.unusable)
+    enrolled, enrolment = enrolled_vectors(vectors, {name: enrol.get(name, [name]) for name in models}, job.unusable)
     segments, tests = usable_vectors(vectors, segments, job.unusable)
     rows = scoring_rows(backend.chain, scorer, enrolment, tests, options.enrolment == "native", job.workers.local)
 

@@ -53,6 +53,19 @@ def labelled_vectors(source: VectorSource, groups: Mapping[str, Sequence[str]], 
     return Labelled(matrix[rows[rows >= 0]], speakers[rows >= 0])
 
 
+def enrolled_vectors(
+    source: VectorSource, models: Mapping[str, Sequence[str]], unusable: Unusable
+) -> tuple[list[str], Labelled]:
+    """The models that have usable vectors, and those vectors. A model without any is unusable too."""
+    enrolment, enrolled = labelled_vectors(source, models, unusable), []
+    for name, vectors in zip(models, np.bincount(enrolment.speakers, minlength=len(models)), strict=True):
+        if vectors:
+            enrolled.append(name)
+        else:
+            unusable.reasons.setdefault(name, "has no usable vector")
+    return enrolled, enrolment
+
+
 def scoring_rows(
     chain: Chain, scorer: VectorScorer, enrolment: Labelled, tests: Array, native: bool, workers: Workers
 ) -> tuple[Array, Array]:

@@ -118,7 +118,8 @@ def _column(column: pa.ChunkedArray) -> Column:
 def _targets(path: Path, labels: Column) -> Array:
     for label in labels.values:
         if label.lower() not in _LABELS:
-            raise _at_line(path, [label], f"the third field is {label!r}; expected target or nontarget", column=2)
+            problem = f"the third field is {label!r}; expected target or nontarget, unquoted, after model and segment"
+            raise _at_line(path, [label], f"{problem}. ConvertFile reads other layouts.", column=2)
     return np.array([_LABELS[label.lower()] for label in labels.values])[labels.codes]
 
 
@@ -126,7 +127,9 @@ def _first_fault(path: Path, block: bytes, names: list[str], scored: bool) -> In
     for line in block.split(b"\n"):
         fields = line.decode(errors="replace").split()
         if fields and len(fields) != len(names):
-            return _at_line(path, fields, f"{len(fields)} fields, where the first line has {len(names)}")
+            return _at_line(
+                path, fields, f"{len(fields)} fields, where the first line has {len(names)} (a space ends a field)"
+            )
         if fields and scored and not _is_score(fields[2]):
             return _at_line(path, fields, f"the score {fields[2]!r} is not a finite number")
     return InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
