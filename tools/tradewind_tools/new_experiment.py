@@ -52,6 +52,8 @@ def run(options: Options) -> None:
         protocol = _protocol(options)
         if options.vectors:
             protocol = replace(protocol, vectors=tuple(path.resolve(strict=True) for path in options.vectors))
+        if not protocol.audio and not protocol.vectors:
+            raise InputError(f"{options.source} lists no audio; add wav.scp or audio.lst, or give --vectors")
         protocol.check()
         write_protocol(folder / "lists", protocol)
         if options.source and (options.source / "dev" / "trials.lst").exists():

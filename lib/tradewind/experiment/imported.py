@@ -122,10 +122,10 @@ def _meta(listings: list[Listing], folders: list[Protocol], lists: ForeignLists)
     for table in (*tables, *map(read_model_key, lists.model_key)):
         for column, values in table.items():
             meta.setdefault(column, {}).update(values)
-    for column in (meta["speaker"], meta["gender"]):  # a model's recordings are of its speaker
+    for known in (meta["speaker"], meta["gender"]):  # a model's recordings are of its speaker
         for name, segments in (group for listing in listings for group in listing.groups.items()):
-            if name in column:
-                column.update(dict.fromkeys(segments, column[name]))
+            if name in known:
+                known.update(dict.fromkeys(segments, known[name]))
     return meta
 
 

@@ -1,5 +1,6 @@
 """Lists of ids, as people save them: any line ending, a BOM, tabs, blank lines, # comments and a header are fine."""
 
+import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ _COLUMN_NAME = re.compile(
     r"[-_]?(id|name|path|[ab]|\d)?s?|ids?|paths?|labels?|target_?type|scores?|llr|key|\.\.\.",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"\d$|[-_][ab]$")
+_PLACEHOLDER = re.compile(r"[\dABab]$")
 
 
 def read_text(path: Path) -> str:
@@ -25,7 +26,7 @@ def read_text(path: Path) -> str:
 
 
 def is_header(fields: Sequence[str]) -> bool:
-    """Whether a first line names its columns. 'spk1 seg1' is data, so the first name must not be numbered."""
+    """Whether a first line names its columns. 'spk1 seg1' and 'spkA segA' are data: no number or letter may trail."""
     names = all(_COLUMN_NAME.fullmatch(field) for field in fields[:2])
     return names and not _PLACEHOLDER.search(fields[0])
 
@@ -104,21 +105,30 @@ def located(text: str, listing: Path) -> Path:
 
 
 def read_meta(path: Path) -> dict[str, dict[str, str]]:
-    """A tab-separated table with a header, whose first column is an id: column name -> id -> value."""
-    lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    if not lines:
-        raise InputError(f"{path} lists nothing")
-    separator = "\t" if "\t" in lines[0][1] else None
-    names = lines[0][1].lower().strip().split(separator)
-    table: dict[str, dict[str, str]] = {name.strip(): {} for name in names[1:]}
+    """A table with a header, whose ids are in the column `id` or else the first: column name -> id -> value."""
+    numbered = enumerate(read_text(path).split("\n"), 1)
+    lines = [(number, line) for number, line in numbered if line.strip(' \t,;"') and not line.startswith("#")]
+    if len(lines) < 2:
+        raise InputError(f"{path} lists nothing below a header")
+    separator = next((mark for mark in "\t,;" if mark in lines[0][1]), None)
+
+    def fields(line: str) -> list[str]:
+        found = next(csv.reader([line.rstrip(f" {separator}")], delimiter=separator)) if separator else line.split()
+        return [field.strip() for field in found]
+
+    names = fields(lines[0][1].lower())
+    if len(names) < 2:
+        raise InputError(f"{path}, line {lines[0][0]}: expected a header such as 'id speaker gender'")
+    key = names.index("id") if "id" in names else 0
+    table: dict[str, dict[str, str]] = {name: {} for name in names[:key] + names[key + 1 :]}
     for number, line in lines[1:]:
-        name, *values = (field.strip() for field in line.rstrip().split(separator))
-        if len(values) > len(table) or (separator is None and len(values) != len(table)):
-            raise InputError(f"{path}, line {number}: {len(values) + 1} fields, but the header names {len(names)}")
-        for column, value in zip(table.values(), values, strict=False):
-            if value and column.setdefault(name, value) != value:
-                raise InputError(f"{path}, line {number}: {name} was described differently before; keep one line")
-    return table
+        values = fields(line)
+        if not key < len(values) <= len(names) or (separator is None and len(values) != len(names)):
+            raise InputError(f"{path}, line {number}: {len(values)} fields, but the header names {len(names)}")
+        for name, value in zip(names, values, strict=False):
+            if name in table and value and table[name].setdefault(values[key], value) != value:
+                raise InputError(f"{path}, line {number}: {values[key]} was described differently before; keep one")
+    return {name: column for name, column in table.items() if name}
 
 
 def format_groups(groups: dict[str, list[str]]) -> str:

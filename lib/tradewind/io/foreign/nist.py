@@ -65,7 +65,7 @@ class Listing:
     """What a list says, under our ids."""
 
     trials: Trials = field(default_factory=lambda: Trials.of(()))
-    groups: Mapping[str, list[str]] = field(default_factory=dict)
+    groups: dict[str, list[str]] = field(default_factory=dict)
     references: Mapping[str, Reference] = field(default_factory=dict)
     genders: Mapping[str, str] = field(default_factory=dict)
 
@@ -108,7 +108,7 @@ def read_enrolment(path: Path, evaluation: str) -> Listing:
         return Listing(groups=groups, references=listing.references, genders=listing.genders)
     references, genders = {}, {}
     for number, line in numbered_lines(path):
-        model, *sides = line.replace(",", " ").split()
+        model, *sides = re.split(r"[\s,]+", line.rstrip(","))
         if sides and sides[0].lower() in _GENDERS:
             genders[model] = _GENDERS[sides.pop(0).lower()]
         elif (folder := path.absolute().parent.name.lower()) in _GENDERS:
@@ -125,13 +125,13 @@ def read_enrolment(path: Path, evaluation: str) -> Listing:
 def read_model_key(path: Path) -> dict[str, dict[str, str]]:
     """Each model's "speaker" and "gender", from `model[,gender][,segment:side][,speaker]` lines."""
     meta: dict[str, dict[str, str]] = {"speaker": {}, "gender": {}}
-    for number, line in numbered_lines(path):
-        model, *fields = (text.strip('"') for text in line.replace(",", " ").split())
-        if fields and fields[0].lower() in _GENDERS:
-            meta["gender"][model] = _GENDERS[fields.pop(0).lower()]
-        elif not fields:
-            raise InputError(f"{path}, line {number}: expected a model, then its gender or its speaker")
-        if speakers := [text for text in fields if _reference(text) is None and text.lower() not in _GENDERS]:
+    table = read_table(path)
+    if len(table.columns) < 2:
+        raise table.error("expected a model, then its gender or its speaker")
+    for model, *fields in zip(*(np.array(values)[codes].tolist() for values, codes in table.columns), strict=True):
+        if fields[0].lower() in _GENDERS:
+            meta["gender"][model] = _GENDERS[fields[0].lower()]
+        if speakers := [text for text in fields if _reference(text) is None and text.lower() not in (*_GENDERS, "-")]:
             meta["speaker"][model] = speakers[0]
     return meta
 
@@ -191,9 +191,7 @@ def _named(table: Table, evaluation: str, kind: ListKind) -> dict[str, Column]:
             )
     columns = dict(zip(names, table.columns, strict=True))
     for name in columns.keys() & {"model", "file"}:
-        table.each(
-            columns[name].values, lambda text: True if re.fullmatch(r"\S+", text) and text != "-" else None, "an id"
-        )
+        table.each(columns[name].values, lambda text: True if re.fullmatch(r"(?!-$|#)\S+", text) else None, "an id")
     if "file:side" in columns:
         table.each(columns["gender"].values, lambda text: _GENDERS.get(text.lower()), "a gender, m or f")
     return columns

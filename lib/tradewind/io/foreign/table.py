@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 
 _BLOCK_BYTES = 1 << 25
 _COLUMN_NAME = re.compile(rb"(?i)(model|speaker|spk|segment|enroll?)[-_]?(id|name)?|label|score")
-_NO_DATA = re.compile(rb"[\s,]*$|\s*#")
+_NO_DATA = re.compile(rb"[\s,;]*$|\s*#(?!N/A|[A-Z/0]+[!?])")  # a spreadsheet's #N/A is a fault, not a comment
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Table:
 
     def error(self, problem: str, field: str | None = None) -> InputError:
         """An error at the first line that holds this field, found by reading again."""
-        wanted = re.compile(rf'(^|[\s,"]){re.escape(field or "")}($|[\s,"])')
+        wanted = re.compile(rf'(^|[\s,;"]){re.escape(field or "")}($|[\s,;"])')
         with self.path.open(encoding="utf-8-sig", errors="replace") as file:
             number = next((number for number, line in enumerate(file, 1) if field and wanted.search(line)), None)
         return InputError(f"{self.path}{f', line {number}' if number else ''}: {problem}")
@@ -56,7 +56,7 @@ def translated(column: Column, translate: Callable[[str], str]) -> Column:
 
 
 def read_table(path: Path) -> Table:
-    """Fields are separated by commas, or else by blanks; below a header with tabs, by tabs alone."""
+    """Fields are separated by commas or semicolons, or else by blanks; below a header with tabs, by tabs alone."""
     header: list[str] = []
     parts: list[list[Column]] = []
     separator, width = b"", 0
@@ -66,8 +66,8 @@ def read_table(path: Path) -> Table:
                 block = block[len(first) + 1 :]
             if not block:
                 continue
-            named = any(map(_COLUMN_NAME.fullmatch, re.split(rb'[\s,"]+', first)))
-            separator = b"," if b"," in first else b"\t" if named and b"\t" in first else b" "
+            named = any(map(_COLUMN_NAME.fullmatch, re.split(rb'[\s,;"]+', first)))
+            separator = next((mark for mark in (b",", b";", b"\t")[: 2 + named] if mark in first), b" ")
             fields = _fields(first, separator)
             width = len(fields)
             if named:
@@ -87,7 +87,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 
 def _fields(line: bytes, separator: bytes) -> list[bytes]:
-    return line.split() if separator == b" " else [field.strip() for field in line.rstrip(b", \t").split(separator)]
+    return line.split() if separator == b" " else [field.strip() for field in line.rstrip(b",; \t").split(separator)]
 
 
 def _parse(path: Path, block: bytes, separator: bytes, width: int) -> list[list[Column]]:

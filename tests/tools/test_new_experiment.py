@@ -1,0 +1,137 @@
+from itertools import product
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import soundfile
+
+from support import refusal, run, write
+from tradewind.experiment.protocol import read_protocol, segments_of
+from tradewind.io.audio import AudioSource
+from tradewind.io.features import open_features
+from tradewind.io.foreign.kaldi import write_ark
+
+
+def record(*names, channels=1):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        noise = np.random.default_rng(0).normal(0, 0.1, (8000, channels))
+        soundfile.write(name, noise, 8000, format="NIST" if name.endswith(".sph") else "WAV")
+
+
+def made(arguments):
+    run(f"NewExperiment {arguments} -o new")
+    return read_protocol(Path("new/lists"))
+
+
+def pairs(trials):
+    return [trials.name(row) for row in range(len(trials))]
+
+
+def test_a_folder_of_speakers_is_split_by_speaker_and_by_session():
+    record(*(f"my audio/s {who}/day{day}/{take}.WAV" for who, day, take in product(range(4), range(2), range(2))))
+    write("my audio/s 0/notes.txt", "")
+    write("my audio/s 0/._0.wav", "")
+    protocol = made("'my audio'")
+    assert len(protocol.audio) == 16 and len(protocol.background) == len(protocol.enrol) == 2
+    assert protocol.background.keys().isdisjoint(protocol.enrol) and protocol.trials.targets.sum() == 4
+    enrolled, tested = (
+        set(map(protocol.session_of, ids)) for ids in (segments_of(protocol.enrol), protocol.trials.segment_ids)
+    )
+    assert enrolled.isdisjoint(tested) and "submission" not in Path("new/Makefile").read_text()
+    run("NewExperiment new/lists -o copy")
+    assert all(Path("copy/lists", path.name).read_text() == path.read_text() for path in Path("new/lists").iterdir())
+    assert "not an empty folder" in refusal("NewExperiment new/lists -o copy")
+
+
+def test_folders_that_make_no_experiment_are_refused():
+    record("flat/a.wav", "few/ann/1.wav", "few/ann/2.wav")
+    assert "speaker/[session/]file" in refusal("NewExperiment flat -o new")
+    assert "two speakers" in refusal("NewExperiment few -o new")
+    assert "not a folder" in refusal("NewExperiment nowhere -o new")
+    assert "--format" in refusal("NewExperiment flat -o new --trials", write("core.ndx", "1 m a.sph:A\n"))
+
+
+def test_sre08_takes_genders_from_folders_and_pairs_unlisted_sides():
+    record("disc1/data/e1.sph", "disc2/data/e2.sph", "disc2/t1.sph", "disc2/b1.sph", channels=2)
+    write("female/short2.trn", "101 e1.sph:A,e2.sph:B\n")
+    write("old.trn", "7 m b1.sph:A\n8 m b1.sph:B\n")
+    write("short2-short3.ndx", "101 f t1.sph:B\n")
+    write("models.csv", "model_id,gender,segment_id:channel,speaker_id\n101,f,e1:a,7001\n7,m,b1:a,55\n8,m,b1:b,55\n")
+    lists = "--enrol female/short2.trn --trials short2-short3.ndx --background old.trn --model-key models.csv"
+    protocol = made(f". --format sre08 {lists}")
+    assert protocol.enrol == {"101": ["e1_A", "e2_B"]} and protocol.background == {"55": ["b1_A", "b1_B"]}
+    assert protocol.sides["t1_B"] == "t1_A" and protocol.other_sides["t1_A"] == AudioSource(
+        Path("disc2/t1.sph").absolute(), 0
+    )
+    assert protocol.meta["gender"]["e1_A"] == protocol.meta["gender"]["t1_B"] == "f"
+    assert protocol.meta["speaker"]["101"] == "7001"
+
+
+def test_sre18_reads_columns_by_name_and_checks_the_audio_and_the_key():
+    record("data/enrollment/e1.sph", "data/enrollment/e2.sph", "data/test/t1.sph")
+    write("enrol.tsv", "modelid\tsegmentid\tside\n1\te1.sph\ta\n1\te2.sph\ta\n")
+    write("trials.tsv", "modelid\tsegmentid\tside\n1\tt2.flac\ta\n1\tt1.sph\ta\n")
+    write("key.tsv", "modelid\tsegmentid\tside\ttargettype\tgender\n1\tt1.sph\ta\ttarget\tmale\n")
+    arguments = "data --format sre18 --enrol enrol.tsv --trials trials.tsv --key key.tsv"
+    assert "t2: there is no audio file t2.flac" in refusal(f"NewExperiment {arguments} -o new")
+    record("data/test/t2.wav")
+    assert "training on the enrolment speech" in run(f"NewExperiment {arguments} -o first").err
+    protocol = made(arguments)
+    assert pairs(protocol.trials) == ["1 t2", "1 t1"] and pairs(protocol.key) == ["1 t1"] and not protocol.sides
+    assert protocol.enrol == {"1": ["e1", "e2"]} and protocol.key.conditions["gender"].values == ["male"]
+    record("data/copy/t1.sph")
+    assert "could be" in refusal(f"NewExperiment {arguments} -o other")
+
+
+def test_voxceleb_trains_on_the_other_speakers_and_never_on_tests():
+    record(*(f"vox/wav/id{who}/clip/{take}.wav" for who, take in product(range(3), range(2))))
+    write("veri.txt", "1 id0/clip/0.wav id0/clip/1.wav\n" + "0 id0/clip/0.wav id1/clip/0.wav\n" * 2)
+    arguments = "vox --format voxceleb --trials veri.txt"
+    protocol = made(arguments)
+    assert list(protocol.background) == ["id2"] and protocol.trials.targets.tolist() == [True, False]
+    assert protocol.enrol == {"id0/clip/0.wav": ["id0/clip/0.wav"]}
+    assert "2 of the test recordings" in refusal(f"NewExperiment {arguments} --background vox/wav -o other")
+
+
+def test_kaldi_folders_with_segments_and_decoding_commands():
+    record("audio/call.sph", channels=2)
+    record("audio/solo.wav")
+    write("data/test/wav.scp", "call-B /opt/sph2pipe -f wav -p -c 2 audio/call.sph |\nsolo audio/solo.wav\n")
+    write("data/test/segments", "a1 call-B 0 0.25\na2 call-B 0.25 -1\nb1 solo 0.5 1.0\n")
+    write("data/test/utt2spk", "a1 ann\na2 ann\nb1 bo\n")
+    write("data/test/spk2gender", "ann f\nbo m\n")
+    write("data/test/trials", "ann a2 target\n")
+    protocol = made("data/test")
+    assert protocol.audio["a2"] == AudioSource(Path("audio/call.sph").absolute(), 1, 0.25)
+    assert (protocol.enrol, protocol.background) == ({"ann": ["a1"]}, {"bo": ["b1"]})
+    assert protocol.meta["gender"]["b1"] == "m"
+    run("ConvertFile data/test -o audio.lst")
+    run("ExtractFeat --audio audio.lst -o raw.h5")
+    lengths = [len(recording.frames) for recording in open_features([Path("raw.h5")]).values()]
+    assert np.diff(lengths).tolist() == [50, -25]
+    write("data/test/wav.scp", "solo touch ran; cat audio/solo.wav |\n")
+    assert "line 1: commands are never run" in refusal("NewExperiment data/test -o other")
+
+
+def test_embeddings_need_no_audio():
+    write_ark(Path("x.ark"), [(name, np.ones(3)) for name in ("e", "t", "b")], Path("x.scp"))
+    write("spk2utt", "ann e\n")
+    write("train/utt2spk", "b bo\n")
+    write("trials", "ann t target\n")
+    protocol = made("--format kaldi --vectors x.scp --trials trials --enrol spk2utt --background train")
+    assert not protocol.audio and protocol.vectors == (Path("x.scp").resolve(),)
+    assert "SYSTEMS ?= vectors" in Path("new/Makefile").read_text()
+
+
+@pytest.mark.parametrize("toolkit", ["sidekit", "bosaris"])
+def test_dense_keys_and_id_maps(toolkit):
+    record("audio/sre/e.sph", "audio/sre/t.sph", channels=2)
+    rows, columns = ("modelset", "segset") if toolkit == "sidekit" else ("ID/row_ids", "ID/column_ids")
+    with h5py.File("key.h5", "w") as key, h5py.File("enrol.h5", "w") as enrol:
+        key.update({rows: [b"m"], columns: [b"sre/t_a", b"sre/t_b"], "trial_mask": [[-1, 1]]})
+        enrol.update({"leftids": [b"m"], "rightids": [b"sre/e_b"], "start": [-1], "stop": [-1]})
+    protocol = made(f"audio --format {toolkit} --key key.h5 --enrol enrol.h5")
+    assert pairs(protocol.trials) == ["m sre/t_a", "m sre/t_b"] and protocol.key.targets.tolist() == [False, True]
+    assert protocol.audio["sre/e_b"].channel == 1
