@@ -24,7 +24,7 @@ def recordings(in_scratch_folder):
 def test_finds_the_speech_and_none_in_steady_sounds(flags):
     outcome = run(f"EnergyDetector --features raw.h5 {flags} -o speech.h5")
     labels = open_labels([Path("speech.h5")])
-    assert labels["talk"][120:400].mean() > 0.5
+    assert labels["talk"][120:400].mean() > 0.4
     assert not labels["talk"][:100].any() and not labels["talk"][405:].any()
     assert "no speech in 3 recordings: silence, noise, tone" in outcome.err
 

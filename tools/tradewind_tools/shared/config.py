@@ -118,13 +118,14 @@ def typed_values(options: type[Settings], given: Mapping[str, Any], source: str 
 
 def _typed(spec: Field[Any], value: Any, where: str) -> Any:
     kind, many = _element_type(spec.type)
+    unset = value in ("", "null", "~")
+    if unset and (spec.default is None or spec.default is MISSING):
+        return None
     if many:
-        members = value if isinstance(value, list) else [] if value in ("", "null") else [value]
+        members = value if isinstance(value, list) else [] if unset else [value]
         if get_origin(kind) is Literal:
             members = [word for member in members for word in str(member).replace(",", " ").split()]
         return tuple(_scalar(kind, member, where) for member in members)
-    if value in ("", "null", "~") and (spec.default is None or spec.default is MISSING):
-        return None
     return _scalar(kind, value, where)
 
 
