@@ -75,7 +75,8 @@ def telling_timelines(lines: Sequence[Timeline], most: int = 6) -> list[tuple[st
         chosen = [("median delay", line) for line in taken[len(taken) // 2 :][:1]]
         chosen += [("slowest to lock", line) for line in taken[:-3:-1]]
         chosen += [("false lock", line) for line in false[:2]] + [("owner only", line) for line in calm[:1]]
-    return list({line.name: (reason, line) for reason, line in chosen}.values())
+    first_reasons = {line.name: reason for reason, line in reversed(chosen)}
+    return [(reason, line) for reason, line in chosen if first_reasons[line.name] == reason]
 
 
 def _bayes_errors(measured: Measured) -> Array:

@@ -79,7 +79,7 @@ def timelines(
     thresholds: Array | None = None,
     lock_after: float | None = None,
 ) -> list[Timeline]:
-    """One for each trial. `truth` is segment -> (start, end, speaker) turns; an owner goes by model or speaker id."""
+    """One for each trial. `truth` is segment -> (start, end, speaker) turns, naming owners by model or speaker."""
     found = []
     for index, row in enumerate(rows_of(trials, windows.trials, "the window scores").tolist()):
         model, segment = trials.model_ids[trials.models[index]], trials.segment_ids[trials.segments[index]]

@@ -1,0 +1,123 @@
+"""What the recipes promise, whatever the system."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import ENVIRONMENT, ROOT, make, run, text_scores, write
+from tradewind.io.lists import read_groups
+from vector_data import save_vectors, write_vector_protocol
+
+
+def made(*arguments):
+    """The files that a run of make wrote."""
+    return set(re.findall(r" -o (\S+)", make("-j2", *arguments).stdout))
+
+
+def lines_of(name):
+    return Path(name).read_text().splitlines()
+
+
+def files_outside(work):
+    return {path: path.stat().st_mtime_ns for path in Path().rglob("*") if path.is_file() and work not in path.parts}
+
+
+@pytest.fixture
+def embeddings():
+    """A protocol in lists/ for the quickest system, `vectors`."""
+    save_vectors("lists/vectors.h5", write_vector_protocol())
+    for name in ("background.lst", "enrol.lst", "trials.lst"):
+        shutil.move(name, "lists")
+
+
+def test_ends_with_the_table_and_redoes_only_what_a_change_touches(embeddings):
+    data, work = "my 'lists' $(touch oops) `a`", 'my "work" $HOME #1;'
+    Path("lists").rename(data)
+    before, experiment = files_outside(work), (f"DATA={data}", f"WORK={work}", "SYSTEMS=vectors")
+    first = make("-j4", *experiment).stdout
+    table = Path(work, "results.txt").read_text()
+    eer = json.loads(Path(work, "vectors/metrics.json").read_text())["eer"]
+    assert re.search(rf"vectors +{100 * eer:.2f} ", table) and table in first and Path(work, "report.html").is_file()
+    assert files_outside(work) == before
+    Path(data, "trials.lst").touch()
+    again = make(*experiment).stdout
+    assert table in again and " -o " not in again
+
+    write(f"{data}/trials.lst", Path(data, "trials.lst").read_text().replace("nontarget", "target", 1))
+    assert made(*experiment, "vectors/metrics.json") == {"vectors/metrics.json"}
+    write("mine.yaml", "vectors: {IvTest: {scoring: cosine}}\nresults: {ComputeMetrics: {preset: sre08}}")
+    redone = made(*experiment, "SETTINGS=mine.yaml", "vectors/scores.h5")
+    assert "vectors/scores.h5" in redone and "vectors/plda.h5" not in redone
+    assert "preset: sre08" in Path(work, "settings/results/MakeReport.yaml").read_text()
+    os.utime(f"{data}/vectors.h5", (1, 1))  # as if replaced by an older file
+    assert made(*experiment, "vectors/norm.h5") == {"vectors/norm.h5"}
+
+
+def test_without_labels_it_stops_at_scores(embeddings):
+    write("lists/trials.lst", "".join(line.rsplit(" ", 1)[0] + "\n" for line in lines_of("lists/trials.lst")))
+    make("SYSTEMS=vectors")
+    assert len(lines_of("work/vectors/scores.txt")) == len(lines_of("lists/trials.lst"))
+    assert not Path("work/vectors/metrics.json").exists() and not Path("work/report.html").exists()
+
+
+def test_the_checkouts_makefile_hands_on_any_goal_and_path(embeddings):
+    work = Path("a $b").absolute()
+    command = ["make", "-C", ROOT, "-o", ".venv/tools", "MAKE=make -o .venv/tools", f"DATA={Path('lists').absolute()}"]
+    subprocess.run([*command, f"WORK={work}", "vectors/norm.h5"], env=ENVIRONMENT, check=True, capture_output=True)
+    assert (work / "vectors/norm.h5").is_file()
+
+
+def test_an_unknown_system_and_too_small_a_background_are_explained(embeddings):
+    message = make("SYSTEMS=gmm ivectr", check=False).stderr
+    assert "no system called ivectr; choose from" in message and "ivector" in message and "compare" not in message
+    write("lists/background.lst", "\n".join(lines_of("lists/background.lst")[:2]))
+    assert "needs held-out speakers" in make("SYSTEMS=fusion", "MEMBERS=vectors", check=False).stderr
+
+
+def test_fusion_learns_from_held_out_speakers(embeddings):
+    experiment = "SYSTEMS=fusion", "MEMBERS=vectors", "fusion/metrics.json"
+    make("-j2", *experiment)
+    figures = json.loads(Path("work/fusion/metrics.json").read_text())
+    assert figures["cllr"] < figures["min_cllr"] + 0.1
+    held_out = {model for model, _ in text_scores(run("ConvertFile work/dev/vectors/scores.h5").out)}
+    assert (
+        held_out
+        and held_out
+        == read_groups(Path("lists/background.lst")).keys() - read_groups(Path("work/dev/lists/backend.lst")).keys()
+    )
+    assert not made(*experiment)
+
+
+def test_audio_with_a_dead_recording_split_by_gender_then_reused(built):
+    shutil.copytree(built / "experiment/lists", "lists")
+    dead = lines_of("lists/trials.lst")[0].split()[1]
+    write("lists/audio.lst", Path("lists/audio.lst").read_text().replace(f"{dead}.wav", "gone.wav"))
+    speakers = [*read_groups(Path("lists/enrol.lst")), *read_groups(Path("lists/background.lst"))]
+    write("lists/meta.tsv", "id\tgender\n" + "".join(f"{s}\t{('F', 'male')[i % 2]}\n" for i, s in enumerate(speakers)))
+    write("small.yaml", "tchmm: {TrainTCHMM: {states: 8, gaussians: 1, context: 0}, WindowTest: {hop: 10}}")
+    experiment = "SYSTEMS=tchmm", "SETTINGS=small.yaml", "FILL=-9", "SPLIT=gender"
+    make("-j2", *experiment, "tchmm/metrics.json")
+    scores = text_scores(Path("work/tchmm/scores.txt").read_text())
+    assert list(scores) == [tuple(line.split()[:2]) for line in lines_of("lists/trials.lst")]
+    assert {score for (_, segment), score in scores.items() if segment == dead} == {-9}
+    female = text_scores(Path("work/split/f/tchmm/scores.txt").read_text())
+    assert {model for model, _ in female} == set(speakers[:8:2]) and female.items() < scores.items()
+    assert list(read_groups(Path("work/split/m/lists/world.lst"))) == speakers[9::2]
+    assert json.loads(Path("work/tchmm/metrics.json").read_text())["weer"] < 0.45
+    assert [path.as_posix() for path in Path("work").rglob("raw.h5")] == ["work/features/raw.h5"]
+    assert not made(*experiment, "tchmm/metrics.json")
+
+    redone = made(*experiment[:3], "WORK=second", "FEATURES_FROM=work", "WORLD_FROM=work/split/f", "tchmm/scores.txt")
+    assert redone == {f"tchmm/{name}" for name in ("feat.h5", "models.h5", "windows.h5", "scores.h5", "scores.txt")}
+    reused = text_scores(Path("second/tchmm/scores.txt").read_text())
+    np.testing.assert_allclose([reused[trial] for trial in female], list(female.values()), atol=1e-4)
+    assert (
+        "has no gmm/world.h5"
+        in make("WORK=second", "FEATURES_FROM=work", "WORLD_FROM=work", "gmm/models.h5", check=False).stderr
+    )

@@ -1,0 +1,147 @@
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from scored import save_windows, write_changes, write_systems
+from support import SHARED, needs_shared, refusal, run, write
+
+
+def measure(options="", scores="a.txt", key="--key key.lst"):
+    return json.loads(run(f"ComputeMetrics --scores {scores} {key} --json {options}").out)
+
+
+def write_trials(header, rows):
+    """Each row is a score, then the key's label and conditions."""
+    write("a.txt", "".join(f"m s{i} {row.split()[0]}\n" for i, row in enumerate(rows)))
+    write(
+        "key.lst",
+        f"model segment label {header}\n" + "".join(f"m s{i} {r.split(None, 1)[1]}\n" for i, r in enumerate(rows)),
+    )
+
+
+@needs_shared
+def test_gives_the_published_eer():
+    outcome = run("ComputeMetrics --scores", SHARED / "scores/scores.txt", "--key", SHARED / "scores/key.lst")
+    assert "2.18%" in outcome.out and "no intervals" in outcome.err
+
+
+def test_figures_by_hand():
+    write_trials("", ["3 target", "1 target", "0 target", "-2 target", "1 nontarget", *["-1 nontarget"] * 3])
+    figures = measure("--cost 0.5 0.2,1,1 --threshold 0")
+    assert (figures["eer"], figures["miss"], figures["false_alarm"]) == (0.25, 0.25, 0.25)
+    assert [(cost["min_dcf"], cost["act_dcf"]) for cost in figures["costs"]] == [(0.5, 0.5), (0.75, 0.75)]
+    assert figures["min_dcf"] == figures["act_dcf"] == 0.625
+    bits = [math.log2(1 + math.exp(score)) for score in (-3, -1, 0, 2, 1, -1, -1, -1)]
+    assert figures["cllr"] == pytest.approx(sum(bits) / 8, abs=1e-6)
+
+
+def test_ties_and_intervals_ignore_the_order_of_trials():
+    write_systems({"a": 2})
+    rows = [line.split() for line in Path("a.txt").read_text().splitlines()]
+    write("a.txt", "".join(f"{model} {segment} {round(float(score))}\n" for model, segment, score in rows))
+    header, *lines = Path("key.lst").read_text().splitlines()
+    write("other.lst", "\n".join([header, *np.random.default_rng(0).permutation(lines)]))
+    first, second = measure(), measure(key="--key other.lst")
+    assert (first["eer"], first["min_dcf"], first["min_cllr"]) == (second["eer"], second["min_dcf"], second["min_cllr"])
+    assert first["intervals"]["eer"] == pytest.approx(second["intervals"]["eer"])
+
+
+def test_sre18_equalises_its_telephone_cells_and_drops_impostors_on_the_same_phone():
+    rows = ["9 target male N cmn2", "9 target male N cmn2", "0 target female Y cmn2", "5 nontarget male N cmn2"]
+    rows += ["-9 nontarget female N cmn2"] * 3 + ["9 nontarget male Y cmn2", "9 nontarget male N vast"]
+    write_trials("gender phone_num_match data_source", rows)
+    figures = measure("--preset sre18")
+    assert (figures["targets"], figures["nontargets"]) == (3, 4)
+    assert [cost["act_dcf"] for cost in figures["costs"]] == [0.5 + 99 * 0.5, 0.5]
+    assert figures["min_dcf"] == 0.5 and figures["equalised"] == ["phone_num_match", "gender"]
+    assert "not equalised over num_enroll_segs" in run("ComputeMetrics --scores a.txt --key key.lst --preset sre18").err
+
+
+def test_sre12_weighs_known_and_unknown_impostors_equally():
+    write_trials("known", ["9 target Y", "0 target N", "9 target N", "5 nontarget Y", *["-9 nontarget N"] * 9])
+    assert [cost["act_dcf"] for cost in measure("--preset sre12")["costs"]] == pytest.approx([1 / 3 + 49.5, 1 / 3])
+
+
+def test_conditions_come_from_the_key_and_from_meta():
+    write_systems({"a": 2})
+    rooms = [f"spk{i}\t{'AB'[i < 3]}\n" for i in range(12)] + [f"seg{i}-0\tB\n" for i in range(12)]
+    write("meta.tsv", "id\troom\n" + "".join(rooms))
+    parts = measure("--by gender model.room room_match known")["by"]
+    assert parts["gender"]["f"]["eer"] == measure("--where Gender=F")["eer"] != parts["gender"]["m"]["eer"]
+    assert {value: part["targets"] for value, part in parts["model.room"].items()} == {"A": 72, "B": 24}
+    assert {value: part["targets"] for value, part in parts["room_match"].items()} == {
+        "(not stated)": 84,
+        "N": 9,
+        "Y": 3,
+    }
+    assert list(parts["known"]) == ["Y"]
+    assert measure("--where segment.room=B model!=spk0,spk1")["targets"] == 10
+
+
+def test_a_paired_interval_sees_what_separate_ones_cannot():
+    write_systems({"a": 1.5, "b": 1.3})
+    figures = measure("--against b.txt")
+    low, high = figures["intervals"]["cllr"]
+    assert low < figures["cllr"] < figures["against"]["cllr"] and high > figures["against"]["intervals"]["cllr"][0]
+    assert figures["difference"]["intervals"]["cllr"][1] < 0
+    assert measure("--against a.txt")["difference"]["intervals"]["eer"] == [0, 0]
+    assert "against" in run("ComputeMetrics --scores a.txt --against b.txt --key key.lst").out
+
+
+def test_weer_leaves_out_undecided_windows_and_says_so():
+    save_windows(
+        "w.h5", {("b", "x"): [0, 2.5, np.nan, np.nan], ("c", "x"): [7], ("a", "y"): [], ("a", "x"): [2, 3, np.nan]}
+    )
+    write("key.lst", "a x target\na y target\nb x nontarget\n")
+    figures = measure(scores="w.h5")
+    assert (figures["weer"], figures["decided_targets"], figures["decided_nontargets"]) == (0.5, 2 / 3, 0.5)
+    assert "66.7% of target and 50.0% of non-target" in run("ComputeMetrics --scores w.h5 --key key.lst").out
+    write("a.txt", "a x 1\na y 1\nb x 0\n")
+    beside = measure("--windows w.h5")
+    assert (beside["eer"], beside["weer"], beside["decided_nontargets"]) == (0, 0.5, 0.5)
+    write("own.txt", "model threshold\r\na 2.5\r\nb\t-1\r\n")
+    own = measure("--thresholds own.txt", "w.h5")
+    assert (own["miss"], own["false_alarm"]) == (0.5, 1)
+
+
+def test_time_stamped_truth_gives_delays_and_false_locks():
+    write_changes()
+    figures = measure("--threshold 0 --lock-after 1", "windows.h5", "--truth truth.rttm")
+    assert (figures["targets"], figures["nontargets"], figures["spanning"]) == (3 * 41 + 91, 3 * 41 - 10, 3 * 9)
+    locks = figures["locks"]
+    assert (locks["takeovers"], locks["locked"], locks["false_locks"]) == (3, 2, 1)
+    assert (locks["delay_median"], locks["delay_longest"]) == (2.5, None)
+    assert locks["owner_hours"] == pytest.approx(25 / 3600)
+    command = "ComputeMetrics --scores windows.h5 --truth truth.rttm --threshold 0 --lock-after 1"
+    assert "1.50" in run(command, "--where", "segment=quick").out
+    assert "1 in 0.00278 h" in run(command, "--where", "segment=control").out
+    write("truth.rttm", Path("truth.rttm").read_text().replace("owner", "Pat"))
+    assert "no model's owner speaks" in refusal(command)
+    write("meta.tsv", "id\tspeaker\nowner\tPat\n")
+    assert "2 of 3" in run(command).out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--scores short.txt", "1 of 1,152 trials missing from short.txt"),
+        ("--scores a.txt a.txt", "repeated"),
+        ("--scores a.txt --where room=A", "the key and meta.tsv give gender"),
+        ("--scores a.txt --where gender=x", "its values are f, m"),
+        ("--scores a.txt --where gender", "write NAME=VALUE"),
+        ("--scores a.txt --where model=spk0 segment=seg0-0", "1 target and 0 non-targets"),
+        ("--scores a.txt --cost 1.5", "between 0 and 1"),
+        ("--scores a.txt --cost nan", "between 0 and 1"),
+        ("--scores a.txt --lock-after 1", "needs --truth"),
+        ("--scores a.txt --thresholds own.txt", "lacks 11 models"),
+        ("--scores a.txt --windows a.txt", "does not hold window scores"),
+    ],
+)
+def test_refusals(options, message):
+    write_systems({"a": 2})
+    write("short.txt", Path("a.txt").read_text().split("\n", 1)[1])
+    write("own.txt", "spk0 1\n")
+    assert message in refusal(f"ComputeMetrics --key key.lst {options} -o out.json")
