@@ -1,0 +1,54 @@
+"""The benchmark's inputs: a protocol as 8 kHz WAV, and lists cut from it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import soundfile
+
+from measure import timed
+from tradewind.batch.workers import Workers
+from tradewind.experiment.protocol import read_protocol, write_protocol
+from tradewind.io.audio import AudioSource, read_audio
+
+
+def lay_out(data: Path):
+    """Write the protocol's lists here, with its audio as WAV, so that decoding costs both sides the same."""
+    if Path("audio.lst").exists():
+        return
+    protocol, folder = read_protocol(data), Path("wav").absolute()
+    folder.mkdir(exist_ok=True)
+    copies = {name: AudioSource(folder / f"{index}.wav") for index, name in enumerate(protocol.audio)}
+
+    def convert(name):
+        soundfile.write(copies[name].path, read_audio(protocol.audio[name], 8000).clip(-1, 1), 8000)
+
+    list(Workers().map(convert, list(copies)))
+    sessions = {"session": {name: protocol.session_of(name) for name in copies}}
+    write_protocol(Path(), replace(protocol, audio=copies, meta=sessions))
+
+
+def made(output, command):
+    """Run an untimed step, unless its output is already there."""
+    if not Path(output).exists():
+        timed(f"{command} -o {output}")
+
+
+def normalised_features():
+    made("raw.h5", "ExtractFeat --audio audio.lst")
+    made("speech.h5", "EnergyDetector --features raw.h5")
+    made("feat.h5", "NormFeat --features raw.h5 --labels speech.h5")
+
+
+def holding(frames, features, ids):
+    """The first of these ids that together hold so many speech frames, and how many they hold."""
+    chosen, total = [], 0
+    for name in ids:
+        if total >= frames:
+            break
+        chosen.append(name)
+        total += int(features[name].speech.sum())
+    return chosen, total
+
+
+def write_lines(name, lines):
+    Path(name).write_text("".join(f"{line}\n" for line in lines))
