@@ -27,25 +27,39 @@ COMMANDS = {
     "LabelFusion": "LabelFusion --labels speech.h5 -o clean.h5",
     "NormFeat": "NormFeat --features raw.h5 --labels speech.h5 -o feat.h5",
     "NormFeat, 39 columns": "NormFeat --features raw.h5 --columns 0-11,19-31,39-51,59 --no-variance -o f39.h5",
-    "TrainWorld, 2 passes": f"TrainWorld --features feat.h5 {_BACKGROUND} --components {{components}} --iterations 2 -o ubm.h5",
+    "TrainWorld, 2 passes": (
+        f"TrainWorld --features feat.h5 {_BACKGROUND} --components {{components}} --iterations 2 -o ubm.h5"
+    ),
     "TrainTarget, GMM": "TrainTarget --features feat.h5 --list enrol.lst --world ubm.h5 -o models.h5",
     "ComputeTest, GMM": f"ComputeTest --features feat.h5 {_TRIALS} --world ubm.h5 --models models.h5 -o gmm.h5",
     "WindowTest, GMM": f"WindowTest --features feat.h5 {_TRIALS} --world ubm.h5 --models models.h5 -o windows.h5",
-    "TrainTCHMM, 3 + 1 passes": f"TrainTCHMM --features f39.h5 {_BACKGROUND} --states {{states}} --vq-iterations 3 --iterations 1 -o tc.h5",
+    "TrainTCHMM, 3 + 1 passes": (
+        f"TrainTCHMM --features f39.h5 {_BACKGROUND} --states {{states}} --vq-iterations 3 --iterations 1 -o tc.h5"
+    ),
     "TrainTarget, TC-HMM": f"TrainTarget {_TC} --list enrol.lst --adapt means variances weights -o tc-models.h5",
-    "WindowTest, TC-HMM, a fifth of the tests": f"WindowTest {_TC} --trials fifth.lst --models tc-models.h5 -o tc-windows.h5",
+    "WindowTest, TC-HMM, a fifth of the tests": (
+        f"WindowTest {_TC} --trials fifth.lst --models tc-models.h5 -o tc-windows.h5"
+    ),
     "ComputeStats": "ComputeStats --features feat.h5 --world ubm.h5 -o stats.h5",
     "ComputeJFAStats": f"ComputeJFAStats --features feat.h5 {_BACKGROUND} --world ubm.h5 -o jfa-stats.h5",
-    "TotalVariability, 2 passes": f"TotalVariability --stats stats.h5 {_BACKGROUND} --world ubm.h5 --rank {{rank}} --iterations 2 -o tv.h5",
+    "TotalVariability, 2 passes": (
+        f"TotalVariability --stats stats.h5 {_BACKGROUND} --world ubm.h5 --rank {{rank}} --iterations 2 -o tv.h5"
+    ),
     "IvExtractor": "IvExtractor --stats stats.h5 --extractor tv.h5 -o iv.h5",
     "IvNorm": f"IvNorm --vectors iv.h5 {_BACKGROUND} -o norm.h5",
     "PLDA": f"PLDA --vectors iv.h5 {_BACKGROUND} --norm norm.h5 -o plda.h5",
     "IvTest": f"IvTest --vectors iv.h5 --enrol enrol.lst {_TRIALS} --backend plda.h5 -o iv-scores.h5",
     "IvTest, a cohort": "IvTest --vectors iv.h5 --enrol enrol.lst --segments background.lst --backend plda.h5 -o z.h5",
     "ComputeNorm": "ComputeNorm --scores iv-scores.h5 --z-scores z.h5 --method z -o normed.h5",
-    "EigenVoice, 2 passes": f"EigenVoice --stats jfa-stats.h5 {_BACKGROUND} --world ubm.h5 --rank 40 --iterations 2 -o v.h5",
-    "EigenChannel, 2 passes": f"EigenChannel --stats jfa-stats.h5 {_BACKGROUND} --world v.h5 --rank 20 --iterations 2 -o u.h5",
-    "EstimateDMatrix, 2 passes": f"EstimateDMatrix --stats jfa-stats.h5 {_BACKGROUND} --world u.h5 --iterations 2 -o jfa.h5",
+    "EigenVoice, 2 passes": (
+        f"EigenVoice --stats jfa-stats.h5 {_BACKGROUND} --world ubm.h5 --rank 40 --iterations 2 -o v.h5"
+    ),
+    "EigenChannel, 2 passes": (
+        f"EigenChannel --stats jfa-stats.h5 {_BACKGROUND} --world v.h5 --rank 20 --iterations 2 -o u.h5"
+    ),
+    "EstimateDMatrix, 2 passes": (
+        f"EstimateDMatrix --stats jfa-stats.h5 {_BACKGROUND} --world u.h5 --iterations 2 -o jfa.h5"
+    ),
     "ModelToSv": "ModelToSv --features feat.h5 --world ubm.h5 -o sv.h5",
     "CovIntra": f"CovIntra --vectors sv.h5 {_BACKGROUND} --rank 16 -o nap.h5",
     "NAPSV": "NAPSV --vectors sv.h5 --nap nap.h5 -o napped.h5",

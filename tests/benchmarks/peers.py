@@ -177,7 +177,8 @@ def _plda():
         write_lines(f"plda.{job}.lst", trials[job::JOBS])
     theirs = _kaldi(
         in_jobs(
-            "ivector-plda-scoring --normalize-length=false plda.txt ark:models.ark ark:tests.ark plda.JOB.lst plda.JOB.txt"
+            "ivector-plda-scoring --normalize-length=false plda.txt "
+            "ark:models.ark ark:tests.ark plda.JOB.lst plda.JOB.txt"
         )
     )
     ours = best_of(

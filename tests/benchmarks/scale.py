@@ -79,7 +79,7 @@ def growth():
     for work, command in {
         "ExtractFeat": "ExtractFeat --audio repeated-audio.lst --deltas 0 -o grown.h5",
         "TrainWorld": f"TrainWorld --features FEATURES --components 256 --iterations 1 {listed}",
-        "TrainTCHMM": f"TrainTCHMM --features FEATURES --states 16 --context 1 --vq-iterations 1 --iterations 1 {listed}",
+        "TrainTCHMM": f"TrainTCHMM --features FEATURES --states 16 --vq-iterations 1 --iterations 1 {listed}",
     }.items():
         costs = []
         for times in (1, 10):
