@@ -51,7 +51,9 @@ def results_table(heading: str, summaries: Mapping[str, Summary], counts: bool =
     columns: dict[str, list[Cell]] = {}
     for name in ("targets", "nontargets") if counts else ():
         columns[name.replace("non", "non-")] = [Cell(f"{summary[name]:,}") for summary in summaries.values()]
-    for figures, source in (((EER, MIN_DCF, *_CALIBRATION), recordings), ((WEER,), windows), (_RATES, summaries)):
+    costs = (MIN_DCF, *_CALIBRATION)
+    sources = [((EER, *costs), recordings), ((WEER,), windows), (_RATES, summaries)]
+    for figures, source in sources if any(recordings.values()) else [((WEER, *costs, *_RATES), windows)]:
         for figure in figures:
             if any(figure.name in summary for summary in source.values()):
                 columns[figure.label] = [cell_of(summary, figure) for summary in source.values()]
@@ -88,7 +90,7 @@ def format_table(table: Table, intervals_of: Sequence[str] = (EER.label, WEER.la
 def format_results(summaries: Mapping[str, Summary]) -> str:
     """Several systems, a line each."""
     tables = [table for table in (results_table("system", summaries), locks_table(summaries)) if table.rows]
-    return "\n".join(map(format_table, tables)) + " ".join(terms_of(next(iter(summaries.values())))) + "\n"
+    return "\n".join([*map(format_table, tables), *terms_of(next(iter(summaries.values())))]) + "\n"
 
 
 def format_summary(summary: Summary) -> str:
@@ -111,8 +113,11 @@ def terms_of(summary: Summary) -> Iterator[str]:
         yield f"Equalised over {', '.join(summary['equalised'])}."
     if "where" in summary:
         yield f"Trials with {' and '.join(summary['where'])}."
-    if "threshold" in summary:
-        yield f"Misses and false alarms are at threshold {summary['threshold']:g}."
+    if "miss" in summary:
+        place = f"threshold {summary['threshold']:g}" if "threshold" in summary else "each model's own threshold"
+        yield f"Misses and false alarms are at {place}."
+    if "spanning" in summary:
+        yield f"Left out: {summary['spanning']:,} windows that span a change, {summary['unlabelled']:,} in no turn."
     if summary.get("intervals"):
         yield f"Brackets are {100 * summary['confidence']:g}% intervals, from resampling speakers."
 
@@ -122,8 +127,6 @@ def _lines(summary: Summary) -> Iterator[str]:
     yield sizes_of(summary)
     if windowed:
         yield f"decided: {_decided(summary).replace(' /', '% of target and')}% of non-target windows"
-    if "spanning" in summary:
-        yield f"left out: {summary['spanning']:,} that span a change, and {summary['unlabelled']:,} in nobody's turn"
     for figure in (WEER if windowed else EER, MIN_DCF, *_CALIBRATION, *_RATES):
         if figure.name in summary:
             text, interval, _ = cell_of(summary, figure)

@@ -102,7 +102,7 @@ def timelines(
     return found
 
 
-def labelled_windows(trials: Trials, lines: Sequence[Timeline]) -> tuple[Trials, dict[str, int]]:
+def labelled_windows(trials: Trials, lines: Sequence[Timeline]) -> tuple[Trials, dict[str, Any]]:
     """One row for each window that is all the owner's or all others', and the counts of the rest."""
     classes = np.concatenate([line.classes() for line in lines])
     windows = trials.take(np.repeat(np.arange(len(trials)), [len(line.scores) for line in lines]))

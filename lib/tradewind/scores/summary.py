@@ -107,12 +107,14 @@ class Measured:
     def breakdown(self, name: str) -> Iterator[tuple[str, "Measured"]]:
         """Each value of a condition, with its trials."""
         values, codes = self.yardstick.conditions.column(self.trials, name)
-        present = np.flatnonzero(np.bincount(codes)) if len(values) > 2 else range(len(values))
+        present = np.unique(codes).tolist()
         if len(present) > _MOST_VALUES:
             raise InputError(f"{name} has {len(present):,} values; a breakdown may have {_MOST_VALUES:,}")
         for code in sorted(present, key=values.__getitem__):
-            if len(trials := self.trials.take(codes == code)):
-                yield values[code] or "(not stated)", Measured(trials, self.yardstick, self.windowed)
+            yield (
+                values[code] or "(not stated)",
+                Measured(self.trials.take(codes == code), self.yardstick, self.windowed),
+            )
 
     @cached_property
     def estimates(self) -> Estimates:
