@@ -1,6 +1,6 @@
 # GMM supervectors, less their within-speaker directions (NAP), and a support vector machine for each speaker.
 
-$(call needs,gmm)
+$(call needs,gmm norm)
 
 svm/vectors.h5: settings/svm/ModelToSv.yaml $(FEAT) $(UBM)
 	$(call per_item,ModelToSv --config $< --features $(FEAT) --world $(UBM))
@@ -11,9 +11,10 @@ svm/nap.h5: settings/svm/CovIntra.yaml svm/vectors.h5 lists/backend.lst
 svm/projected.h5: settings/svm/NAPSV.yaml svm/vectors.h5 svm/nap.h5
 	$(call per_item,NAPSV --config $< --vectors svm/vectors.h5 --nap svm/nap.h5)
 
-svm/models.h5: settings/svm/Svm.train.yaml svm/projected.h5 lists/enrol.lst lists/cohort.lst $(wildcard lists/meta.tsv)
-	$(call per_item,Svm --config $< --vectors svm/projected.h5 --enrol lists/enrol.lst --impostors lists/cohort.lst \
-		$(addprefix --meta ,$(wildcard lists/meta.tsv)))
+svm/models.h5: lists/enrol.lst
+svm/models.h5 svm/cohort.h5: settings/svm/Svm.train.yaml svm/projected.h5 lists/cohort.lst $(wildcard lists/meta.tsv)
+	$(call per_item,Svm --config $< --vectors svm/projected.h5 --impostors lists/cohort.lst \
+		--enrol lists/$(if $(filter svm/models.h5,$@),enrol,cohort).lst $(addprefix --meta ,$(wildcard lists/meta.tsv)))
 
-svm/scores.h5: settings/svm/Svm.score.yaml svm/projected.h5 svm/models.h5 lists/pairs.h5
-	$(call per_item,Svm --config $< --vectors svm/projected.h5 --models svm/models.h5 --trials lists/pairs.h5)
+$(call scoring,svm,Svm --config settings/svm/Svm.score.yaml --vectors svm/projected.h5,\
+	--models svm/models.h5,--models svm/cohort.h5)

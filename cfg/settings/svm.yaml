@@ -7,3 +7,5 @@ svm:
   NAPSV: {}
   Svm.train: {}
   Svm.score: {}
+  ComputeNorm:
+    method: none

@@ -40,13 +40,12 @@ def test_compare_tabulates_twelve_systems(embeddings):
     assert "none-cosine" in table and "sphnorm-plda" in table and "minDCF" in table
 
 
-def test_ivectors_with_the_default_settings_and_a_normalised_gmm_work_on_little_data(built):
-    write("small.yaml", "gmm: {TrainWorld: {components: 16, iterations: 2}}")
+def test_ivectors_with_the_default_settings_and_normalised_scores_work_on_little_data(built):
+    write("small.yaml", "gmm: {TrainWorld: {components: 16, iterations: 2}, WindowTest: {hop: 50}}")
     experiment = f"DATA={built}/experiment/lists", "SETTINGS=small.yaml", "NORM=s"
-    make(*experiment, "ivector/scores.txt", "gmm/scores.txt")
-    for system in ("ivector", "gmm"):
-        measured = run(f"ComputeMetrics --scores work/{system}/scores.txt --key work/lists/key.h5 --json")
-        assert json.loads(measured.out)["eer"] < 0.25
+    make(*experiment, "SYSTEMS=ivector gmm svm")
+    for system in ("ivector", "gmm", "svm"):
+        assert eer_of(system) < 0.25 and Path(f"work/{system}/t-scores.h5").exists()
 
 
 def test_the_papers_settings_fit_the_recipes(embeddings):

@@ -55,10 +55,10 @@ def run(options: Options) -> None:
     cohorts = Cohorts(
         **{name: open_score_matrix(paths) for name, paths in files.items()},
         speakers=identities.speakers,
-        unscored=skipped.keys() | {name for source in others for name in source.skipped},
+        unscored={name for source in others for name in source.skipped},
     )
     scored = read_scores(options.scores)
-    scored = replace(scored, scores=normalise(scored, options, cohorts, job.workers))
+    scored = replace(scored, scores=normalise(scored, options, cohorts, job.workers, skipped))
     write_trials(options.output, scored, replace(header, skipped=skipped))
     job.report(len(scored), "trial", f"normalised by method {options.method}")
 

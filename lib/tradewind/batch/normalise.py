@@ -5,7 +5,7 @@ Z-norm measures each model against the cohort's segments, and T-norm each test a
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -28,8 +28,8 @@ class Cohorts:
     zt: ScoreMatrix | None = None  # the cohort's models on its segments
     #: The speakers that an id stands for. A cohort member that shares one with a model is left out for that model.
     speakers: Callable[[str], Collection[str]] = lambda name: ()
-    #: Ids whose scores were filled in: they are no part of a cohort, and their trials keep the fill.
-    unscored: Collection[str] = field(default_factory=frozenset)
+    #: Members whose scores are fills, which count for nothing.
+    unscored: Collection[str] = frozenset()
 
 
 class _Side(NamedTuple):
@@ -76,11 +76,17 @@ class _Scale(NamedTuple):
         return centres, spreads
 
 
-def normalise(scored: Trials, settings: ScoreNormalisation, cohorts: Cohorts, workers: Workers | None = None) -> Array:
-    """The normalised scores (N,), in the type and order of the given ones."""
+def normalise(
+    scored: Trials,
+    settings: ScoreNormalisation,
+    cohorts: Cohorts,
+    workers: Workers | None = None,
+    filled: Collection[str] = (),
+) -> Array:
+    """The normalised scores (N,), in the type and order of the given ones. Trials of `filled` ids keep their fill."""
     assert scored.scores is not None
     workers, method = workers or Workers(1), settings.method
-    models, segments = (set(ids).difference(cohorts.unscored) for ids in scored.used_ids())
+    models, segments = (set(ids).difference(filled) for ids in scored.used_ids())
     live_models = np.array([name in models for name in scored.model_ids], bool)
     live_segments = np.array([name in segments for name in scored.segment_ids], bool)
     measure = partial(_measure, settings, cohorts, workers)
@@ -104,7 +110,7 @@ def normalise(scored: Trials, settings: ScoreNormalisation, cohorts: Cohorts, wo
         z = partial(_standardised, by_model, model.astype(np.intp))
         t = partial(_standardised, by_test, variants.take(model) + segment)
         result = (z(given) + t(given)) / 2 if method in ("s", "as") else z(t(given)) if method == "tz" else t(z(given))
-        return np.where(live_models[model] & live_segments[segment], result, given) if cohorts.unscored else result
+        return np.where(live_models[model] & live_segments[segment], result, given) if filled else result
 
     scores, parts = np.empty_like(scored.scores), list(blocks(len(scored), BLOCK))
     for block, result in zip(parts, workers.map(normalised, parts, "normalising"), strict=True):
