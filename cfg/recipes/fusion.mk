@@ -12,11 +12,11 @@ nested: held-out-scores
 
 # The members go first, since dev/ reads their features, and their worlds if those never met its speakers.
 held-out-scores: lists/dev/key.h5 $(MEMBER_SCORES)
-	+@$(MAKE) -C dev -f recipes/main.mk SYSTEMS="$(MEMBERS)" $(MEMBER_SCORES)
+	+@$(MAKE) -C dev -f recipes/main.mk SYSTEMS="$(MEMBERS)" scores
 
 fusion/weights.h5: settings/fusion/Calibrate.yaml $(MEMBER_SCORES:%=dev/%) lists/dev/key.h5 \
 		$(call remember,fusion/members,$(MEMBER_SCORES))
 	Calibrate --config $< --scores $(MEMBER_SCORES:%=dev/%) --key lists/dev/key.h5 -o $@
 
-fusion/scores.h5: fusion/weights.h5 $(MEMBER_SCORES)
-	Calibrate --apply $< --scores $(MEMBER_SCORES) -o $@
+fusion/scores.h5: settings/fusion/Calibrate.yaml fusion/weights.h5 $(MEMBER_SCORES)
+	Calibrate --config $< --apply fusion/weights.h5 --scores $(MEMBER_SCORES) -o $@

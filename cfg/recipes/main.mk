@@ -7,7 +7,7 @@ MAKEFLAGS += --no-builtin-rules
 unexport DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: evaluate nested
+.PHONY: evaluate scores nested
 
 # A heavy step, whole or in SHARDS parts: $(call per_item,COMMAND) and $(call trainer,COMMAND), without the -o.
 per_item = $(call heavy,per_item,$(strip $1))
@@ -48,6 +48,8 @@ endif
 evaluate: $(SYSTEMS:%=%/scores.txt) $(if $(KEYED),$(SYSTEMS:%=%/metrics.json) report.html)
 	@$(if $(KEYED),echo && cat results.txt && echo && echo "Report: $$PWD/report.html",:)
 
+scores: $(SYSTEMS:%=%/scores.h5) ; @:
+
 # WindowTest scores each whole recording in the same pass as its windows.
 %/scores.h5: %/windows.h5
 	ConvertFile $< -o $@
@@ -56,11 +58,13 @@ evaluate: $(SYSTEMS:%=%/scores.txt) $(if $(KEYED),$(SYSTEMS:%=%/metrics.json) re
 	ConvertFile $< -o $@
 
 # A system that scores windows makes windows.h5 a prerequisite of its metrics.
-%/metrics.json: settings/results/ComputeMetrics.yaml %/scores.txt lists/key.h5 $(wildcard lists/meta.tsv)
+%/metrics.json: settings/results/ComputeMetrics.yaml %/scores.h5 %/scores.txt lists/key.h5 $(wildcard lists/meta.tsv)
 	ComputeMetrics --config $< --scores $*/scores.h5 $(patsubst %,--windows %,$(filter %/windows.h5,$^)) \
 		--key lists/key.h5 --json -o $@
 
-report.html: settings/results/MakeReport.yaml $(SYSTEMS:%=%/metrics.json) $(call remember,lists/systems.state,$(SYSTEMS))
+.PHONY: $(if $(wildcard results.txt),,report.html)
+report.html: settings/results/MakeReport.yaml $(SYSTEMS:%=%/metrics.json) \
+		$(call remember,lists/systems.state,$(SYSTEMS))
 	MakeReport --config $< --key lists/key.h5 --scores $(SYSTEMS) -o $@ > results.txt
 
 $(TOP)/borrowed/%:

@@ -62,7 +62,7 @@ def lay_out_plans(work: Path, recipes: Path, features_from: Path | None, world_f
     link(work / "recipes", recipes.resolve())
     features, worlds = _borrow(work, "features", features_from), _borrow(work, "worlds", world_from)
     parts = (work / "lists/parts.txt").read_text().split()
-    _write_plan(work, work, features, worlds, PARTS=" ".join(parts), KEYED=(work / "lists/key.h5").exists() * "yes")
+    _write_plan(work, work, features, worlds, " ".join(parts), (work / "lists/key.h5").exists())
     folders = {work: worlds}
     for part in parts:
         folders[work / part] = worlds / part if worlds == work or (worlds / part).is_dir() else worlds
@@ -119,12 +119,13 @@ def _write_trials_if_changed(path: Path, trials: Trials) -> None:
         temporary.with_suffix(".h5").replace(temporary)
 
 
-def _write_plan(folder: Path, top: Path, features: Path, worlds: Path, **more: str) -> None:
+def _write_plan(folder: Path, top: Path, features: Path, worlds: Path, parts: str = "", keyed: bool = False) -> None:
     if folder != top:
         for name in ("settings", "recipes"):
             link(folder / name, Path(os.path.relpath(top / name, folder)))
     places = {"TOP": top, "FEATURES": features, "WORLDS": worlds}
-    plan = {name: os.path.relpath(path, folder) for name, path in places.items()} | more
+    plan = {name: os.path.relpath(path, folder) for name, path in places.items()}
+    plan |= {"PARTS": parts, "KEYED": "yes" if keyed else ""}
     write_if_changed(folder / "plan.mk", "".join(f"{name} := {value}\n" for name, value in plan.items()))
 
 
