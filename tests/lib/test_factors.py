@@ -15,6 +15,7 @@ from tradewind.batch.jfa import ChannelTrainer, DiagonalTrainer, VoiceTrainer
 from tradewind.batch.subspaces import Corpus, TotalVariabilityTrainer
 from tradewind.batch.training import train
 from tradewind.batch.workers import Shard, Workers
+from tradewind.errors import InputError
 from tradewind.factors import packed
 from tradewind.factors.ivectors import Extractor
 from tradewind.factors.jfa import Factors, Jfa
@@ -116,6 +117,11 @@ def test_jobs_change_nothing_and_shards_sum_to_the_whole(shards):
     for other in others:
         total += other
     np.testing.assert_allclose(trainer.update(start, total, 0, ONE)[0].loadings, whole.loadings, atol=1e-7)
+
+
+def test_a_rank_beyond_the_supervector_is_refused():
+    with pytest.raises(InputError, match="only 24 values"):
+        TotalVariabilityTrainer(Corpus({}, []), WORLD, SubspaceTraining(rank=25)).start(ONE)
 
 
 def test_a_component_without_data_keeps_its_loadings():

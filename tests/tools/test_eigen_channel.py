@@ -33,6 +33,11 @@ def test_retraining_in_shards_gives_the_model_of_threads():
     np.testing.assert_allclose(model("merged.h5").channels, model("whole.h5").channels, atol=1e-7)
 
 
+def test_refuses_a_start_without_eigenchannels():
+    message = refusal("EigenChannel --stats stats.h5 --list background.lst --world v.h5 --start v.h5 -o out.h5")
+    assert "lacks the subspace" in message
+
+
 def test_refuses_one_recording_per_speaker():
     write("lone.lst", "\n".join(read_segments(Path("background.lst"))))
     message = refusal("EigenChannel --stats stats.h5 --list lone.lst --world gmm.h5 -o out.h5")

@@ -17,5 +17,5 @@ def test_makes_a_jfa_world_and_keeps_speakers_back_for_the_diagonal():
     assert (model.diagonal == 0.5).all()
 
 
-def test_more_voices_than_speakers_are_warned_of():
-    assert "8 speakers cannot fill a subspace of rank 20" in run(f"{TRAIN} --rank 20 --hold-out 0").err
+def test_more_voices_than_speakers_are_not_trained():
+    assert "lowered from 20 to 8, the most that 8 speakers" in run(f"{TRAIN} --rank 20 --hold-out 0").err

@@ -22,7 +22,7 @@ def test_trains_only_the_diagonal_on_the_speakers_kept_back():
     assert load_model(Path("free.h5"), Jfa)[0].diagonal.std() > after.diagonal.std() > before.diagonal.std() == 0
 
 
-@pytest.mark.parametrize("world", ["jfa.h5", "lfa.h5"])
+@pytest.mark.parametrize("world", ["v.h5", "jfa.h5", "lfa.h5"])
 @pytest.mark.parametrize("scoring", ["point-estimate", "linear"])
 def test_the_finished_world_tells_speakers_apart_near_exact_scores(world, scoring):
     run(f"{ENROL} --world {world}")

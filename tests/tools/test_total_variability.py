@@ -35,10 +35,9 @@ def test_shards_give_the_model_of_threads(monkeypatch):
     np.testing.assert_allclose(loadings("merged.h5"), loadings("whole.h5"), atol=1e-7)
 
 
-def test_a_rank_beyond_the_data_is_warned_of_and_one_beyond_the_supervector_refused():
-    assert "48 recordings cannot fill" in run(f"{TRAIN} --rank 60 --iterations 3 -o wide.h5").err
-    assert np.isfinite(loadings("wide.h5")).all()
-    assert "only 832 values" in refusal(f"{TRAIN} --rank 900 -o out.h5")
+def test_a_rank_beyond_the_data_is_lowered():
+    assert "from 60 to 47, the most that 48 recordings" in run(f"{TRAIN} --rank 60 --iterations 3 -o wide.h5").err
+    assert np.linalg.matrix_rank(loadings("wide.h5").reshape(-1, 47)) == 47
 
 
 def test_refuses_unknown_ids_and_statistics_of_another_world():

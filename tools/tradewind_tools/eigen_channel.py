@@ -28,7 +28,7 @@ def run(options: Options) -> None:
     from tradewind.factors.jfa import Jfa
     from tradewind.factors.subspace import SubspaceStatistics
     from tradewind.io.lists import read_groups
-    from tradewind_tools.shared.factors import load_base, load_corpus, warn_of_rank
+    from tradewind_tools.shared.factors import load_base, load_corpus, within_data
     from tradewind_tools.shared.job import Job
     from tradewind_tools.shared.training import Family, run_training
 
@@ -44,8 +44,8 @@ def run(options: Options) -> None:
             "eigenchannels need speakers with several, listed as `speaker segment segment ...`"
         )
     recordings = sum(map(len, speakers))
-    warn_of_rank(options.rank, recordings - len(speakers), "repeated recording")
-    run_training(job, options, family, ChannelTrainer(replace(corpus, groups=speakers), base, options), header)
+    settings = within_data(options, recordings - len(speakers), count(recordings, "recording"))
+    run_training(job, options, family, ChannelTrainer(replace(corpus, groups=speakers), base, settings), header)
     job.report(recordings, "recording", f"of {count(len(speakers), 'speaker')} in the training set")
 
 

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tradewind.errors import count
 from tradewind.factors.settings import VoiceTraining
 from tradewind.settings import setting
 from tradewind_tools.shared.command import Tool
@@ -27,7 +28,7 @@ def run(options: Options) -> None:
     from tradewind.gmm.model import Gmm
     from tradewind.io.lists import read_groups
     from tradewind.io.models import load_model
-    from tradewind_tools.shared.factors import load_corpus, warn_of_rank
+    from tradewind_tools.shared.factors import load_corpus, within_data
     from tradewind_tools.shared.job import Job
     from tradewind_tools.shared.training import Family, run_training
 
@@ -35,8 +36,8 @@ def run(options: Options) -> None:
     world, world_header = load_model(options.world, Gmm)
     speakers, held = split_speakers(read_groups(options.list), options.hold_out)
     corpus, header = load_corpus(job, options.stats, speakers, world_header, hold_out=options.hold_out)
-    warn_of_rank(options.rank, len(corpus.groups), "speaker")
-    trainer = VoiceTrainer(corpus, Jfa.of(world, options.relevance), options)
+    settings = within_data(options, len(corpus.groups), count(len(corpus.groups), "speaker"))
+    trainer = VoiceTrainer(corpus, Jfa.of(world, options.relevance), settings)
     run_training(job, options, Family(Jfa, SubspaceStatistics, "set of eigenvoices"), trainer, header)
     job.report(len(corpus.groups), "speaker", f"in the training set and {len(held):,} kept back for D")
 

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tradewind.errors import count
 from tradewind.factors.settings import SubspaceTraining
 from tradewind.settings import setting
 from tradewind_tools.shared.command import Tool
@@ -27,16 +28,16 @@ def run(options: Options) -> None:
     from tradewind.gmm.model import Gmm
     from tradewind.io.lists import read_segments
     from tradewind.io.models import load_model
-    from tradewind_tools.shared.factors import load_corpus, warn_of_rank
+    from tradewind_tools.shared.factors import load_corpus, within_data
     from tradewind_tools.shared.job import Job
     from tradewind_tools.shared.training import Family, run_training
 
     job = Job(options)
     world, world_header = load_model(options.world, Gmm)
     corpus, header = load_corpus(job, options.stats, [[name] for name in read_segments(options.list)], world_header)
-    warn_of_rank(options.rank, len(corpus.groups), "recording")
+    settings = within_data(options, len(corpus.groups) - 1, count(len(corpus.groups), "recording"))
     family = Family(Extractor, SubspaceStatistics, "extractor")
-    run_training(job, options, family, TotalVariabilityTrainer(corpus, world, options), header)
+    run_training(job, options, family, TotalVariabilityTrainer(corpus, world, settings), header)
     job.report(len(corpus.groups), "recording", "in the training set")
 
 

@@ -98,5 +98,5 @@ def _extract_unit(
                 rows.first[row] += item.first
         if not rows.counts[row].any():
             reasons.setdefault(name, "none of its segments is usable")
-    vectors = zip(groups, posterior.means(rows), rows.counts.any(axis=1), strict=True)
-    return [(name, vector) for (name, _), vector, usable in vectors if usable], reasons
+    vectors = zip(groups, posterior.means(rows), rows.counts, strict=True)
+    return [(name, vector) for (name, _), vector, counts in vectors if counts.any()], reasons

@@ -10,7 +10,7 @@ import numpy as np
 from tradewind.arrays import Array, blocks, keyed_random
 from tradewind.batch.statistics import BATCH, Sessions, pooled
 from tradewind.batch.workers import Shard, Workers, units_of
-from tradewind.errors import count
+from tradewind.errors import InputError, count
 from tradewind.factors.ivectors import Extractor
 from tradewind.factors.settings import SubspaceTraining
 from tradewind.factors.statistics import Centred, precision_of
@@ -48,6 +48,8 @@ def accumulate(
     workers: Workers,
 ) -> SubspaceStatistics:
     """The E-step. Each machine keeps one accumulator."""
+    if not loadings.size:
+        raise InputError("the starting model lacks the subspace to be trained; give it as --world, not as --start")
     loadings = loadings.astype(precision_of(settings.exact), copy=False)
     return workers.share(partial(_accumulate_here, loadings, offset, read), batches)
 

@@ -103,8 +103,8 @@ class SubspaceStatistics(Additive):
     @classmethod
     def zeros(cls, components: int, dimension: int, rank: int) -> "SubspaceStatistics":
         size = packed.size(rank)
-        shapes = (components, size), (components, dimension, rank), (components, rank), components, rank, size, 2
-        return cls(*map(np.zeros, shapes))
+        per_component = (np.zeros((components, *shape)) for shape in ([size], [dimension, rank], [rank], []))
+        return cls(*per_component, *(np.zeros(length) for length in (rank, size, 2)))
 
     def __iadd__(self, other: Self) -> Self:
         for spec in fields(self):

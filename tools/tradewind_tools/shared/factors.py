@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tradewind.batch.screening import present
 from tradewind.batch.subspaces import Corpus, Groups
-from tradewind.errors import InputError, count
+from tradewind.errors import InputError
 from tradewind.factors.jfa import Jfa
+from tradewind.factors.settings import SubspaceTraining
 from tradewind.gmm.model import Gmm
 from tradewind.io.header import Header
 from tradewind.io.models import load_model
@@ -16,9 +18,7 @@ from tradewind_tools.shared.command import log
 from tradewind_tools.shared.job import Job
 
 
-def load_corpus(
-    job: Job, paths: Sequence[Path], groups: Groups, world: Header, **notes: float
-) -> tuple[Corpus, Header]:
+def load_corpus(job: Job, paths: Sequence[Path], groups: Groups, world: Header, **notes: Any) -> tuple[Corpus, Header]:
     """The groups, less the segments that are skipped, and the header of what is trained on them."""
     sessions = StatisticsFiles(paths)
     header = job.header(world, sessions.header, **notes)
@@ -30,9 +30,12 @@ def load_corpus(
     return Corpus(sessions, usable, job.shard), header
 
 
-def warn_of_rank(rank: int, freedom: int, noun: str) -> None:
-    if rank > freedom:
-        log.warning("%s cannot fill a subspace of rank %d; lower --rank or add data", count(freedom, noun), rank)
+def within_data(settings: SubspaceTraining, freedom: int, data: str) -> SubspaceTraining:
+    """The settings with no higher a rank than the data can fill: further dimensions would hold only rounding errors."""
+    rank = min(settings.rank, max(freedom, 1))
+    if rank < settings.rank:
+        log.warning("the rank is lowered from %d to %d, the most that %s can fill", settings.rank, rank, data)
+    return replace(settings, rank=rank)
 
 
 def load_base(path: Path, relevance: float, role: str) -> tuple[Jfa, Header]:
