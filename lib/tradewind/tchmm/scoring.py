@@ -32,40 +32,41 @@ class TcScorer:
     def score(self, recording: Recording, speakers: Sequence[Outputs], windows: Windows | None) -> tuple[Array, Array]:
         """Ratios over the speech frames (S,), and over all the frames of each window (S, W)."""
         models = [self.world, *speakers]
-        selected, everything = np.flatnonzero(recording.speech), np.arange(len(recording.frames))
-        if windows is None or len(selected) == len(everything):
-            whole, windowed = self._likelihoods(recording.frames, selected, models, windows)
-        else:
-            whole, _ = self._likelihoods(recording.frames, selected, models, None)
-            _, windowed = self._likelihoods(recording.frames, everything, models, windows)
-        return (whole[1:] - whole[0]) / max(len(selected), 1), windowed[1:] - windowed[0]
+        times = np.arange(len(recording.frames)) if windows else np.flatnonzero(recording.speech)
+        whole, windowed = self._likelihoods(recording, times, models, windows)
+        return (whole[1:] - whole[0]) / max(recording.speech.sum(), 1), windowed[1:] - windowed[0]
 
     def _likelihoods(
-        self, frames: Array, times: Array, models: Sequence[Outputs], windows: Windows | None
+        self, recording: Recording, times: Array, models: Sequence[Outputs], windows: Windows | None
     ) -> tuple[Array, Array]:
-        """Each model's log-likelihood of the frames at these times (S,), and per frame of each window (S, W)."""
+        """Each model's log-likelihood of the speech at these times (S,), and per frame of each window (S, W)."""
         if self.viterbi is not None:
-            return self._along_best_paths(self.viterbi, frames, times, models, windows)
+            return self._along_best_paths(self.viterbi, recording, times, models, windows)
+        frames, speech = recording.frames, recording.speech[times]
         outputs = np.empty((len(models), len(times)))
         for span in blocks(len(times), _SPAN):
             anchors, labels = self.world.anchors(frames, times[span]), self.codebook.best(frames[times[span]])
             outputs[:, span] = [model.of_states(anchors, labels) for model in models]
-        return outputs.sum(axis=1), outputs[:, :0] if windows is None else window_means(outputs.T, windows).T
+        return outputs[:, speech].sum(axis=1), outputs[:, :0] if windows is None else window_means(outputs.T, windows).T
 
     def _along_best_paths(
-        self, viterbi: Viterbi, frames: Array, times: Array, models: Sequence[Outputs], windows: Windows | None
+        self, viterbi: Viterbi, recording: Recording, times: Array, models: Sequence[Outputs], windows: Windows | None
     ) -> tuple[Array, Array]:
         starts, window = (window_starts(len(times), windows), windows.window) if windows else (times[:0], 1)
         whole, windowed = np.zeros(len(models)), np.empty((len(models), len(starts)))
         carried: list[Array | None] = [None] * len(models)
         for span in blocks(len(times), max(_SPAN, 4 * window)):
             # The span's last windows reach beyond it; the recording's own path goes on from its last frame.
-            anchors = self.world.anchors(frames, times[span.start : span.stop + window - 1])
-            own, last = slice(*np.searchsorted(starts, (span.start, span.stop))), span.stop - span.start - 1
+            anchors = self.world.anchors(recording.frames, times[span.start : span.stop + window - 1])
+            own = slice(*np.searchsorted(starts, (span.start, span.stop)))
+            speech = np.flatnonzero(recording.speech[times[span]])
             for index, model in enumerate(models):
                 outputs = model.of_all_states(anchors)
                 trellis = viterbi.forward(outputs, carried[index])
-                whole[index] += trellis.totals[last]
-                carried[index] = trellis.vectors[last].copy()
                 windowed[index, own] = viterbi.windows(outputs, trellis, starts[own] - span.start, window) / window
+                if len(speech):
+                    if speech[-1] >= len(speech):  # the recording's own path leaves out the pauses
+                        trellis = viterbi.forward(outputs[speech], carried[index])
+                    whole[index] += trellis.totals[len(speech) - 1]
+                    carried[index] = trellis.vectors[len(speech) - 1].copy()
         return whole, windowed
