@@ -4,6 +4,7 @@ gmm:
 tchmm:
   TrainTCHMM: {states: 32, gaussians: 2}
 ava:
+  SplitSpeakers: {share: 0.5}
   TrainTCHMM: {states: 32, gaussians: 2}
   SetThresholds: {false-accept: 0.1, min-seconds: 4}
 jfa:

@@ -6,11 +6,12 @@
 $(call needs,features)
 
 AVA := $(WORLDS)/ava/world.h5
+AT_THRESHOLDS := --scores ava/windows.h5 --key lists/key.h5 --thresholds ava/thresholds.txt
 
 .PHONY: bundle rates
 bundle: ava/bundle.h5
 rates: ava/rates.json
-	@cat $<
+	@ComputeMetrics $(AT_THRESHOLDS)
 
 ava/world.lst: settings/ava/SplitSpeakers.yaml lists/world.lst
 	SplitSpeakers --config $< --list lists/world.lst --held-out ava/impostors.lst -o $@
@@ -42,7 +43,7 @@ ava/thresholds.txt: settings/ava/SetThresholds.yaml ava/bundle.h5 ava/feat.h5 li
 	$(RUN) SetThresholds --config $< --world ava/bundle.h5 --features ava/feat.h5 --list lists/enrol.lst -o $@
 
 ava/rates.json: ava/windows.h5 ava/thresholds.txt lists/key.h5
-	ComputeMetrics --scores $< --key lists/key.h5 --thresholds ava/thresholds.txt --json -o $@
+	ComputeMetrics $(AT_THRESHOLDS) --json -o $@
 
 ava/metrics.json: ava/windows.h5
-ava/scores.txt: | ava/bundle.h5
+evaluate: ava/bundle.h5

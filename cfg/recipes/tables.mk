@@ -10,6 +10,8 @@ WINDOWS ?= 101 151 201 251 301
 STATES ?= 64 128 256 512 1024
 CO_LOCATED ?= 0 2 4 6 8 10
 
+$(if $(filter %1 %3 %5 %7 %9,$(CO_LOCATED)),$(error CO_LOCATED is 2K, the frames on both sides; give even numbers))
+
 grid = $(foreach row,$2,$(foreach column,$3,tables/$1-$(row)-$(column)/cell.json))
 CELLS := $(call grid,ivector,$(MIXTURES),$(WINDOWS)) \
 	$(call grid,hmm,$(STATES),$(CO_LOCATED)) $(call grid,vq,$(STATES),$(CO_LOCATED))
@@ -24,9 +26,8 @@ tables: tables/tables.md
 tables/tables.md: $(CELLS) $(call remember,tables/cells,$(CELLS))
 	MakeTables $(CELLS) -o $@
 
-tables/%/cell.json: tables/%/windows.h5 lists/trials.lst
-	ConvertFile $< -o $(@D)/scores.txt
-	ComputeMetrics --scores $(@D)/scores.txt --windows $< --key lists/trials.lst --json -o $@
+tables/%/cell.json: tables/%/windows.h5 tables/%/scores.h5 lists/key.h5
+	ComputeMetrics --scores $(@D)/scores.h5 --windows $< --key lists/key.h5 --bootstrap 0 --json -o $@
 
 # Table 1: one extractor for each size of UBM, scored by cosine on windows of each length.
 

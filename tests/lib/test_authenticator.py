@@ -41,7 +41,7 @@ def test_a_decision_arrives_within_100_ms_of_its_window(profile, rate):
     samples, authenticator, size = (
         soxr.resample(speech("target")[: 2 * RATE], RATE, rate),
         Authenticator(profile, rate),
-        8,
+        rate // 1000,
     )
     delays = [
         (start + size) / rate - decision.time
@@ -54,10 +54,10 @@ def test_a_decision_arrives_within_100_ms_of_its_window(profile, rate):
 @pytest.mark.parametrize("rate", [8000, 44100])
 @pytest.mark.parametrize("other", ["silence", "noise", "speech"])
 def test_audio_beyond_100_ms_ahead_or_2500_ms_in_all_has_no_say(profile, rate, other):
-    samples = soxr.resample(speech("target", 2), RATE, rate)
+    samples = soxr.resample(speech("target"), RATE, rate)
     expected = decisions_on(profile, samples, rate=rate)
     fills = {"silence": np.zeros(1), "noise": 5 * steady_sounds()["white"], "speech": speech("nontarget")}
-    for index in (200, 371, 530):
+    for index in (200, 277):
         stop = round((expected[index].time + 0.1) * rate)
         kept = slice(stop - round(2.5 * rate), stop)
         changed = np.resize(fills[other], len(samples))

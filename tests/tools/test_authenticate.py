@@ -5,6 +5,7 @@ import struct
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +59,7 @@ def test_scores_are_those_of_window_test(label):
 def test_locks_when_an_impostor_takes_over():
     write("talk.wav", encoded(np.r_[speech("target"), speech("nontarget", 2)]))
     scores = scores_of(run(f"{COMMAND} talk.wav"))
-    between = (np.nanmedian(scores[:300]) + np.nanmedian(scores[400:])) / 2  # two held-out voices set no good one
+    between = (np.nanmedian(scores[:300]) + np.nanmedian(scores[400:])) / 2  # four held-out voices set no good one
     save_model(Path("strict.h5"), replace(load_model(Path("me.h5"), Profile)[0], threshold=between))
     lines = json_lines(run("Authenticate --profile strict.h5 --lock-after 2 talk.wav").out)
     events = json_lines(run("Authenticate --profile strict.h5 --lock-after 2 --events-only talk.wav").out)
@@ -112,7 +113,10 @@ def test_a_stream_that_cannot_be_read_is_named(feed, data, flags, words):
 
 def test_lines_come_while_the_pipe_is_open_and_ctrl_c_ends_cleanly():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*COMMAND.split(), "--rate", "8000", "-"], env=ENVIRONMENT, **pipes) as process:
+    # A shell's background job, which this test may be, hands on an ignored SIGINT.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [*COMMAND.split(), "--rate", "8000", "-"]
+    with subprocess.Popen(command, env=ENVIRONMENT, preexec_fn=heed_ctrl_c, **pipes) as process:
         process.stdin.write(encoded(speech("target")[:9000])[44:])
         process.stdin.flush()
         assert json.loads(process.stdout.readline())["time"] == 1.025

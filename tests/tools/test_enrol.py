@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ from live_support import RATE, owner, path_of, speech, steady_sounds
 from support import refusal, run
 from tradewind.io.header import read_header
 from tradewind.io.lists import read_groups
+from tradewind.io.models import load_model, save_model
+from tradewind.live.system import Bundle
 
 pytestmark = pytest.mark.usefixtures("live")
 
@@ -39,7 +42,7 @@ def test_set_thresholds_gives_what_enrol_gives():
 
 def test_the_owner_is_not_their_own_impostor():
     name, segments = next(iter(read_groups(Path("ava/impostors.lst")).items()))
-    assert f"{name} sounds like this very person" in run(command(0.3), *map(path_of, segments)).err
+    assert f"{name} sounds the same as this person" in run(command(0.3), *map(path_of, segments)).err
 
 
 def test_refuses_a_missing_or_unsupported_rate():
@@ -47,6 +50,13 @@ def test_refuses_a_missing_or_unsupported_rate():
     message = refusal(command(1e-4), *owner()[1])
     assert "cannot support a false-accept rate of 0.0001" in message
     run(command(message.split("ask for ")[1].split()[0]), *owner()[1])
+
+
+def test_few_held_out_speakers_bring_a_warning_and_fewer_a_refusal():
+    assert "only 4 held-out speakers" in run(command(), *owner()[1]).err
+    bundle, _ = load_model(Path("ava/bundle.h5"), Bundle)
+    save_model(Path("two.h5"), replace(bundle, impostors=bundle.impostors[:2]))
+    assert "cannot support any" in refusal(command(0.5, "two.h5"), *owner()[1])
 
 
 def test_refuses_too_little_speech_and_lists_unusable_files():

@@ -22,7 +22,7 @@ def test_holds_the_settings_and_a_share_of_each_held_out_speaker():
     bundle, _ = load_model(Path("new.h5"), Bundle)
     assert bundle.system.windows.min_speech == 0.3 and "variances" in bundle.system.method.adaptation.adapt
     assert {impostor.name: len(impostor.frames) for impostor in bundle.impostors} == dict.fromkeys(
-        read_groups(Path("ava/impostors.lst")), 500
+        read_groups(Path("ava/impostors.lst")), 303
     )
 
 

@@ -45,9 +45,9 @@ def run(options: Options) -> None:
 
     recordings = [recording for _, recording in job.workers.each(analyse, names, job.unusable, "analysing", unit=1)]
     job.unusable.settle("Fix them or leave them out")
-    profile = enrol(bundle, recordings, options, job.workers)
+    (profile,) = enrol(bundle, {"this person": recordings}, options, job.workers).values()
     facts = {"speech_seconds": profile.seconds, "threshold": profile.threshold, "false_accept": profile.false_accept}
-    save_model(options.output, profile, job.header(header, depends=None, **facts))
+    save_model(options.output, profile, job.header(header, **facts))
     print(
         f"{profile.seconds:.1f} seconds of speech used; "
         f"threshold {profile.threshold:.4f} for {100 * profile.false_accept:g}% false accepts"

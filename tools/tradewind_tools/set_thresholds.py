@@ -1,11 +1,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tradewind.errors import InputError
 from tradewind.live.settings import Enrolling
 from tradewind.settings import setting
 from tradewind_tools.shared.command import Tool
 from tradewind_tools.shared.options import Batch
+
+_AT_ONCE = 32  # models
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class Options(Enrolling, Batch):
 
 def run(options: Options) -> None:
     from tradewind.batch.enrolment import usable_enrolments
+    from tradewind.batch.workers import units_of
     from tradewind.io.atomic import write_text
     from tradewind.io.features import open_features
     from tradewind.io.lists import read_groups
@@ -35,13 +37,12 @@ def run(options: Options) -> None:
     bundle, header = load_bundle(options.world)
     header.require_match(features.header)
     listed = dict(job.shard.of(list(read_groups(options.list).items())))
-    width, lines = bundle.impostors[0].frames.shape[1], []
-    for model, segments in usable_enrolments(features, listed, width, job.workers, job.unusable).items():
-        try:
-            profile = enrol(bundle, [features[name] for name in segments], options, job.workers, aliases=[model])
-        except InputError as error:
-            raise InputError(f"{options.list}, model {model}: {error}") from None
-        lines.append(f"{model} {profile.threshold:.6f}\n")
+    enrolments = usable_enrolments(features, listed, bundle.impostors[0].frames.shape[1], job.workers, job.unusable)
+    lines = []
+    for models in units_of(list(enrolments), _AT_ONCE):
+        people = {model: [features[segment] for segment in enrolments[model]] for model in models}
+        profiles = enrol(bundle, people, options, job.workers)
+        lines += [f"{model} {profile.threshold:.6f}\n" for model, profile in profiles.items()]
     write_text(options.output, "".join(lines))
     job.report(len(lines), "threshold", "set")
 

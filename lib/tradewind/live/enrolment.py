@@ -1,7 +1,7 @@
 """Enrolling a person, with a threshold from the scores that held-out speakers get against their model."""
 
 import logging
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,34 +19,47 @@ from tradewind.recording import Recording, decided
 log = logging.getLogger(__name__)
 
 _FEWEST_ERRORS = 3  # a rate must amount to this many separate windows of the impostors' speech
+_FEWEST_SPEAKERS = 3  # below this, their scores say nothing of other people's
+_SPEAKERS_PER_RATE = 0.5  # 1% is reliable from about 50 speakers, since the few most alike make most of the errors
 _FEWEST_RIVALS = 10  # so few speakers are all kept, like the owner or not
 _OWN_FRAMES = 3000  # enough to tell how the owner scores
 
 
 def enrol(
-    bundle: Bundle,
-    recordings: Sequence[Recording],
-    settings: Enrolling,
-    workers: Workers,
-    aliases: Collection[str] = (),
-) -> Profile:
-    """A profile from one person's features. `aliases` are the names they may have among the bundle's impostors."""
-    system = bundle.system
+    bundle: Bundle, people: Mapping[str, Sequence[Recording]], settings: Enrolling, workers: Workers
+) -> dict[str, Profile]:
+    """Each person's profile from their features. People enrolled together share the world's work on the impostors."""
+    system, scorer = bundle.system, bundle.system.method.scorer()
+    seconds = {name: _speech_seconds(name, recordings, system, settings) for name, recordings in people.items()}
+    speakers = list(workers.map(system.method.enrol, list(people.values()), "enrolling"))
+    prepared = [scorer.prepare(speaker) for speaker in speakers]
+    score = partial(_decided_scores, scorer, prepared, system.windows)
+    scores = list(workers.map(score, [impostor.recording for impostor in bundle.impostors], "scoring impostors"))
+    profiles = {}
+    for row, (name, recordings) in enumerate(people.items()):
+        own = _decided_scores(scorer, [prepared[row]], system.windows, excerpt(recordings, _OWN_FRAMES, system.windows))
+        others = {
+            other.name: its[row] for other, its in zip(bundle.impostors, scores, strict=True) if other.name != name
+        }
+        threshold = _threshold(_rivals(name, others, own[0]), settings.false_accept, system)
+        profiles[name] = Profile(system, speakers[row], threshold, settings.false_accept, seconds[name])
+    if len(bundle.impostors) * settings.false_accept < _SPEAKERS_PER_RATE:
+        log.warning(
+            "the bundle has only %d held-out speakers, so the true false-accept rate may be several times %g",
+            len(bundle.impostors),
+            settings.false_accept,
+        )
+    return profiles
+
+
+def _speech_seconds(name: str, recordings: Sequence[Recording], system: System, settings: Enrolling) -> float:
     seconds = sum(int(recording.speech.sum()) for recording in recordings) * system.frontend.frame_period
     if seconds < settings.min_seconds:
         raise InputError(
-            f"too little speech to enrol: {seconds:.1f} s, where at least {settings.min_seconds:g} s is needed; "
+            f"too little speech to enrol {name}: {seconds:.1f} s, where at least {settings.min_seconds:g} s is needed; "
             "record more, ideally a few minutes"
         )
-    speaker, scorer = system.method.enrol(recordings), system.method.scorer()
-    system.spare_frames(system.score_stages(speaker))
-    score = partial(_decided_scores, scorer, scorer.prepare(speaker), system.windows)
-    others = [impostor for impostor in bundle.impostors if impostor.name not in aliases]
-    scores = workers.map(score, [impostor.recording for impostor in others], "scoring impostors")
-    by_name = {impostor.name: values for impostor, values in zip(others, scores, strict=True)}
-    rivals = _rivals(by_name, score(excerpt(recordings, _OWN_FRAMES, system.windows)))
-    threshold = _threshold(rivals, settings.false_accept, system)
-    return Profile(system, speaker, threshold, settings.false_accept, seconds)
+    return seconds
 
 
 def excerpt(recordings: Iterable[Recording], frames: int, windows: Windows) -> Recording:
@@ -69,13 +82,13 @@ def impostor_of(name: str, recordings: Iterable[Recording], frames: int, windows
     return Impostor(name, sample.frames, sample.speech) if decided(sample.speech, windows).any() else None
 
 
-def _decided_scores(scorer: Scorer, speaker: Any, windows: Windows, recording: Recording) -> Array:
-    # Without labels, the scorer spends no second pass on the recording's own score.
-    _, scores = scorer.score(Recording.whole(recording.frames), [speaker], windows)
-    return scores[0, decided(recording.speech, windows)]
+def _decided_scores(scorer: Scorer, speakers: Sequence[Any], windows: Windows, recording: Recording) -> Array:
+    """Each prepared speaker's scores on the windows that get a decision: (S, W)."""
+    _, scores = scorer.score(recording, speakers, windows)
+    return scores[:, decided(recording.speech, windows)]
 
 
-def _rivals(scores: dict[str, Array], own: Array) -> list[Array]:
+def _rivals(owner: str, scores: dict[str, Array], own: Array) -> list[Array]:
     """The scores of the half of the impostors who are most like the owner, without the owner.
 
     A real impostor is of the owner's gender. Counting the other half, who are hardly ever accepted, would double
@@ -84,18 +97,23 @@ def _rivals(scores: dict[str, Array], own: Array) -> list[Array]:
     medians = {name: float(np.median(values)) for name, values in scores.items()}
     ranked = sorted(medians, key=medians.__getitem__, reverse=True)
     if len(ranked) > 1 and len(own) and 2 * medians[ranked[0]] > np.median(own) + np.median(list(medians.values())):
-        log.info("held-out speaker %s sounds like this very person, and does not count as an impostor", ranked.pop(0))
+        log.info("held-out speaker %s sounds the same as %s, and does not count as an impostor", ranked.pop(0), owner)
     return [scores[name] for name in ranked[: max(_FEWEST_RIVALS, len(ranked) // 2)]]
 
 
 def _threshold(rivals: Sequence[Array], false_accept: float, system: System) -> float:
     """The score that this share of the rivals' windows reach."""
+    if len(rivals) < _FEWEST_SPEAKERS:
+        raise InputError(
+            f"the bundle has {count(len(rivals), 'impostor')}, which cannot support any false-accept rate; "
+            "make one from a background with more speakers"
+        )
     separate = sum(map(len, rivals)) / system.windows.window
     if separate * false_accept < _FEWEST_ERRORS:
         seconds = separate * system.windows.window * system.frontend.frame_period
         least = np.ceil(1e4 * _FEWEST_ERRORS / max(separate, _FEWEST_ERRORS)) / 1e4
         raise InputError(
-            f"the bundle's impostor speech ({seconds:.0f} s of {count(len(rivals), 'speaker')} like this person) "
+            f"the bundle's impostor speech ({seconds:.0f} s of {count(len(rivals), 'speaker')} most like the owner) "
             f"cannot support a false-accept rate of {false_accept:g}; ask for {least:g} or more, "
             "or make a bundle with more held-out speech"
         )

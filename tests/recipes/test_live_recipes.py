@@ -1,0 +1,30 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, make, write
+
+pytestmark = pytest.mark.usefixtures("small")
+
+COMMON = ("DATA=experiment/lists", "WORK=work", "SYSTEMS=ava")
+
+
+def test_thresholds_are_measured_on_the_trials_and_on_changes_of_speaker(built_live):
+    shutil.copytree(built_live, "work", symlinks=True)
+    make(*COMMON, f"SETTINGS={ROOT / 'cfg/demo.yaml'}", "rates", "changes")
+    rates = json.loads(Path("work/ava/rates.json").read_text())
+    assert rates["decided_targets"] > 0.8 and rates["miss"] < 0.5 and rates["false_alarm"] < 0.5
+    changes = json.loads(Path("work/changes/metrics.json").read_text())
+    assert changes["weer"] < 0.25
+    assert Path("work/changes/report.html").stat().st_size
+
+
+def test_one_cell_of_each_table(built_live):
+    write("small.yaml", "tables: {TotalVariability: {rank: 10, iterations: 2}}\ntchmm: {TrainTCHMM: {gaussians: 1}}")
+    grid = ("MIXTURES=8", "WINDOWS=151", "STATES=8", "CO_LOCATED=2")
+    make(*COMMON, "SETTINGS=small.yaml", f"FEATURES_FROM={built_live}", "tables", *grid)
+    lines = Path("work/tables/tables.md").read_text().splitlines()
+    weers = [float(line.split("|")[2]) for line in lines if line.startswith("| 8 |")]
+    assert len(weers) == 3 and max(weers) < 40
