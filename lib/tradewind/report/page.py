@@ -105,7 +105,8 @@ def _sections(comparison: Comparison, drawings: Mapping[str, bytes]) -> Iterator
     yield "Score distributions", plot("distributions", "Whole recordings") + plot("distributions-windows", "Windows")
     for condition in first.get("by", ()):
         yield f"By {escape(condition)}", "".join(_breakdown(summaries, condition, colours))
-    hardest = [_speakers(name, found) for name, found in (comparison.windows | comparison.recordings).items()]
+    findings = comparison.windows | comparison.recordings
+    hardest = [_speakers(name, findings[name]) for name in summaries if name in findings]
     note = _note("Errors at the threshold of each system's EER, out of the speaker's trials or windows.")
     yield "Worst speakers", _grid(hardest) + note if hardest else ""
 
