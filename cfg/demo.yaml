@@ -7,6 +7,8 @@ ava:
   SplitSpeakers: {share: 0.5}
   TrainTCHMM: {states: 32, gaussians: 2}
   SetThresholds: {false-accept: 0.1, min-seconds: 4}
+ivector:
+  TotalVariability: {rank: 50}
 jfa:
   EigenVoice: {rank: 3}
   EigenChannel: {rank: 5}

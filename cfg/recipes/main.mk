@@ -42,6 +42,7 @@ else
 recipe_of = $(filter $(RECIPES),$(firstword $(subst /, ,$1)) \
 	$(basename $(notdir $(shell grep -lE '^\.PHONY:.* $1( |$$)' recipes/*.mk))))
 $(call needs,$(SYSTEMS) $(foreach goal,$(filter-out evaluate nested,$(MAKECMDGOALS)),$(call recipe_of,$(goal))))
+$(foreach name,$(if $(filter-out none,$(NORM)),$(filter-out fusion $(NORMALISED),$(SYSTEMS))),$(warning NORM does not apply to $(name)))
 endif
 
 # Without labels in the trial list, a system stops at its scores.
