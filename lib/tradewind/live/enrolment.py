@@ -22,6 +22,9 @@ _FEWEST_ERRORS = 3  # a rate must amount to this many separate windows of the im
 _FEWEST_SPEAKERS = 3  # below this, their scores say nothing of other people's
 _SPEAKERS_PER_RATE = 0.5  # 1% is reliable from about 50 speakers, since the few most alike make most of the errors
 _FEWEST_RIVALS = 10  # so few speakers are all kept, like the owner or not
+# New speakers pass a quantile of n speakers' scores more often than it says, by about this / n: measured by splitting
+# LibriSpeech's held-out speakers, for n from 20 to 60 and rates from 0.5% to 2%.
+_OPTIMISM = 0.14
 _OWN_FRAMES = 3000  # enough to tell how the owner scores
 
 
@@ -102,7 +105,7 @@ def _rivals(owner: str, scores: dict[str, Array], own: Array) -> list[Array]:
 
 
 def _threshold(rivals: Sequence[Array], false_accept: float, system: System) -> float:
-    """The score that this share of the rivals' windows reach."""
+    """The score that this share of the windows of new people like the rivals will reach."""
     if len(rivals) < _FEWEST_SPEAKERS:
         raise InputError(
             f"the bundle has {count(len(rivals), 'impostor')}, which cannot support any false-accept rate; "
@@ -117,4 +120,5 @@ def _threshold(rivals: Sequence[Array], false_accept: float, system: System) -> 
             f"cannot support a false-accept rate of {false_accept:g}; ask for {least:g} or more, "
             "or make a bundle with more held-out speech"
         )
-    return float(np.quantile(np.concatenate(rivals), 1 - false_accept))
+    aim = max(false_accept - _OPTIMISM / len(rivals), false_accept / 2)
+    return float(np.quantile(np.concatenate(rivals), 1 - aim))
