@@ -16,5 +16,7 @@ svm/models.h5 svm/cohort.h5: settings/svm/Svm.train.yaml svm/projected.h5 lists/
 	$(call per_item,Svm --config $< --vectors svm/projected.h5 --impostors lists/cohort.lst \
 		--enrol lists/$(if $(filter svm/models.h5,$@),enrol,cohort).lst $(addprefix --meta ,$(wildcard lists/meta.tsv)))
 
+$(if $(filter-out none t,$(call norm_method,svm)),\
+	$(error svm takes NORM=t only: its machines are trained on the cohort's segments, which would mislead Z-norm))
 $(call scoring,svm,Svm --config settings/svm/Svm.score.yaml --vectors svm/projected.h5,\
 	--models svm/models.h5,--models svm/cohort.h5)

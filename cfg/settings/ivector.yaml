@@ -6,7 +6,7 @@ ivector:
     iterations: 10
   ComputeStats: {}
   TotalVariability:
-    rank: 400
+    rank: 600
     iterations: 3
   IvExtractor: {}
   # A speaker's background recordings often share a session, so they understate its effect: trust them by half.
@@ -18,4 +18,4 @@ ivector:
   IvTest:
     scoring: plda
   ComputeNorm:
-    method: none
+    method: as

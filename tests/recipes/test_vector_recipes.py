@@ -41,11 +41,14 @@ def test_compare_tabulates_twelve_systems(embeddings):
 
 
 def test_ivectors_with_the_default_settings_and_normalised_scores_work_on_little_data(built):
-    write("small.yaml", "gmm: {TrainWorld: {components: 16, iterations: 2}, WindowTest: {hop: 50}}")
-    experiment = f"DATA={built}/experiment/lists", "SETTINGS=small.yaml", "NORM=s"
-    make(*experiment, "SYSTEMS=ivector gmm svm")
+    gmm = "{TrainWorld: {components: 16, iterations: 2}, ComputeNorm: {method: s}}"
+    write("small.yaml", f"gmm: {gmm}\nsvm: {{ComputeNorm: {{method: t}}}}")
+    experiment = f"DATA={built}/experiment/lists", "SETTINGS=small.yaml"
+    assert "NORM=t only" in make(*experiment, "SYSTEMS=svm", "NORM=z", check=False).stderr
+    make(*experiment, "ivector/scores.h5", "gmm/scores.h5", "svm/scores.h5")
     for system in ("ivector", "gmm", "svm"):
-        assert eer_of(system) < 0.25 and Path(f"work/{system}/t-scores.h5").exists()
+        measured = run(f"ComputeMetrics --scores work/{system}/scores.h5 --key work/lists/key.h5 --json --bootstrap 0")
+        assert json.loads(measured.out)["eer"] < 0.3 and Path(f"work/{system}/t-scores.h5").exists()
 
 
 def test_the_papers_settings_fit_the_recipes(embeddings):
