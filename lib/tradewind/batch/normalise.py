@@ -71,7 +71,7 @@ class _Scale(NamedTuple):
         if len(flat := np.flatnonzero(needed & np.isnan(spreads).any(axis=0))):
             raise InputError(
                 f"the {self.side.name} scores of {count(len(flat), what)}, such as {names[flat[0]]}, do not vary over "
-                f"a cohort of {len(self.side.members):,}, less the claimed speaker; use a more varied one, or method none"
+                f"a cohort of {len(self.side.members):,}, less the claimed speaker; enlarge it, or use method none"
             )
         return centres, spreads
 
