@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tradewind.errors import InputError
@@ -47,7 +47,7 @@ def run(options: Options) -> None:
     job.unusable.settle("Fix them or leave them out")
     (profile,) = enrol(bundle, {"this person": recordings}, options, job.workers).values()
     facts = {"speech_seconds": profile.seconds, "threshold": profile.threshold, "false_accept": profile.false_accept}
-    save_model(options.output, profile, job.header(header, **facts))
+    save_model(options.output, profile, replace(job.header(header), notes=facts))
     print(
         f"{profile.seconds:.1f} seconds of speech used; "
         f"threshold {profile.threshold:.4f} for {100 * profile.false_accept:g}% false accepts"

@@ -14,7 +14,7 @@ from tradewind.jit import kernel
 _CEPSTRA = 8  # the broad shape; higher cepstra of noise wander as much as those of speech
 _NEAREST, _FURTHEST = 3, 50  # the earlier frames that a shape is compared with; nearer ones share its samples
 _NEW_SHAPE = 6.0  # squared distance, in natural-log cepstra, that steady noise seldom reaches
-_RECENT, _NEW_IN_RECENT = 25, 6  # one abrupt change makes fewer new shapes than this
+_RECENT, _NEW_IN_RECENT = 25, 6  # so one abrupt change passes for speech for about 25 frames at most
 
 
 def causal_stage(settings: Detection, energy_column: int) -> Stage:
