@@ -3,6 +3,7 @@
 #   make demo        synthetic voices through the real recipes
 #   make test        the tests
 #   make lint        ruff and mypy
+#   make benchmark DATA=PROTOCOL_FOLDER    time everything, beside Kaldi; see docs/speed.md
 #   make librispeech download LibriSpeech, or take SOURCE=a local copy, and write protocols in work/librispeech
 #   make evaluate DATA=PROTOCOL_FOLDER WORK=FOLDER SYSTEMS="gmm tchmm"    see cfg/experiment.mk for more
 
@@ -13,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 unexport DATA WORK SOURCE SETTINGS FEATURES_FROM WORLD_FROM
 .NOTPARALLEL:
 
-.PHONY: demo test lint evaluate librispeech
+.PHONY: demo test lint benchmark evaluate librispeech
 
 demo: work/demo/experiment
 	@$(MAKE) -f cfg/experiment.mk DATA=$</lists WORK=work/demo/work SETTINGS=cfg/demo.yaml
@@ -38,6 +39,11 @@ lint: .venv/checkers
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+
+benchmark: export BENCHMARK_DATA := $(or $(value DATA),work/librispeech/cross)
+benchmark: export BENCHMARK_WORK := $(or $(value WORK),work/benchmark)
+benchmark: .venv/tools
+	@.venv/bin/python tests/benchmarks/run.py --data "$$BENCHMARK_DATA" --work "$$BENCHMARK_WORK" $(SECTIONS)
 
 .venv/tools: pyproject.toml
 	$(PYTHON) -m venv .venv
