@@ -11,7 +11,7 @@ from tradewind.gmm.model import Gmm, Statistics
 
 #: Components further than this many nats below a frame's best get no share of it.
 BEAM = 9.0
-_BLOCK_VALUES = 1 << 19  # a block of densities stays in cache between the product and the kernel
+_BLOCK_VALUES = 1 << 20  # a block of densities stays in cache between the product and the kernel
 
 
 def moments_of(frames: Array, centre: Array, dtype: DTypeLike) -> Array:

@@ -102,14 +102,15 @@ def _channel_chunks(decoder: Decoder, length: int | None, source: AudioSource) -
     stop = min(bound for bound in (end, length, 1 << 62) if bound is not None)
     lead_in = 2 * rate  # after a seek, an MP3 is silent until its decoder has seen some frames
     position = decoder.seek(min(start - lead_in, length)) if start > lead_in and length else 0
-    while position < stop and len(chunk := decoder.read(min(_CHUNK, stop - position), "float32", always_2d=True)):
+    stored = "int16" if decoder.subtype in ("PCM_16", "ULAW", "ALAW") else "float32"  # NumPy converts faster
+    while position < stop and len(chunk := decoder.read(min(_CHUNK, stop - position), stored, always_2d=True)):
         wanted, position = chunk[max(start - position, 0) :, source.channel or 0], position + len(chunk)
         if (position if length is None else stop) - start > MOST_HOURS * 3600 * rate:
             raise UnusableItem(f"{source.path} is longer than the limit of {MOST_HOURS} hours; cut it into segments")
         if decoder.subtype in ("FLOAT", "DOUBLE") and not np.isfinite(wanted).all():
             raise UnusableItem(f"{source.path} holds NaN or infinite samples")
         if len(wanted):
-            yield np.ascontiguousarray(wanted)
+            yield wanted * np.float32(2**-15) if stored == "int16" else np.ascontiguousarray(wanted)
     if length is not None and position < stop:
         raise UnusableItem(f"{source.path} is truncated: {length - position:,} of its {length:,} samples are missing")
     if end is not None and end <= start:

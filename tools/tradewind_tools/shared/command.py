@@ -1,5 +1,7 @@
 """An executable: options in, one message and an exit status out."""
 
+import atexit
+import gc
 import importlib.util
 import logging
 import os
@@ -104,4 +106,18 @@ def _refuse_overwriting(options: Common, config_path: Path | None) -> None:
 def _set_up_process() -> None:
     # --jobs is the only thread setting. BLAS reads these as it loads, and starts sooner without a pool of its own.
     os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"))
+    _keep_freed_memory()
+    # Loading numba makes a great many objects, and collecting among them, then and at exit, is time lost.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc returns each block's arrays to the system, and faulting them in again can double the time."""
+    import ctypes
+
+    if mallopt := sys.platform == "linux" and getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, megabytes in ((trim_threshold, 128), (top_pad, 64), (mmap_threshold, 32)):
+            mallopt(option, megabytes << 20)
