@@ -35,8 +35,11 @@ def beside_kaldi():
 def _row(work, ours, theirs, what, difference, tolerance):
     if not difference <= tolerance:
         raise SystemExit(f"{work}: the two sides disagree; {what} {difference:.2g}")
-    ratio = f"{theirs.seconds / ours.seconds:.1f}x"
-    return Row(work, ours, f"Kaldi, {theirs.seconds:.1f} s", ratio, f"{what} {difference:.1g}")
+    return Row(work, ours, *_beside(ours, theirs), f"{what} {difference:.1g}")
+
+
+def _beside(ours, theirs):
+    return f"Kaldi, {theirs.seconds:.1f} s", f"{theirs.seconds / ours.seconds:.1f}x"
 
 
 def _kaldi(command):
@@ -63,14 +66,14 @@ def _cepstra():
     audio = list(read_audio_list(Path("audio.lst")).items())
     for job in range(JOBS):
         write_lines(f"wav.{job}.scp", (f"{name} {source.path}" for name, source in audio[job::JOBS]))
-    settings = "--sample-frequency=8000 --dither=0 --window-type=hamming --num-mel-bins=24 --high-freq=3800"
-    theirs = _kaldi(
-        in_jobs(f"compute-mfcc-feats {settings} --num-ceps=20 --cepstral-lifter=0 scp:wav.JOB.scp ark:mfcc.JOB.ark")
-    )
+    settings = "--sample-frequency=8000 --window-type=hamming --num-mel-bins=24 --high-freq=3800 --num-ceps=20"
+    command = f"compute-mfcc-feats {settings} --cepstral-lifter=0 DITHER scp:wav.JOB.scp ark:mfcc.JOB.ark"
+    dithered, plain = (_kaldi(in_jobs(command.replace("DITHER", flag))) for flag in ("", "--dither=0"))
     ours = best_of(2, "ExtractFeat --audio audio.lst --deltas 0 -o mfcc.h5")
     features, peer = open_features([Path("mfcc.h5")]), KaldiArrays([Path("mfcc.0.ark")])
     gap = np.mean([abs(features[name].frames[:, :19] - peer[name][:, 1:]).mean() for name in islice(peer, 50)])
-    yield _row("20 MFCC from WAV", ours, theirs, "cepstra differ by", gap, 1e-2)
+    yield Row("20 MFCC from WAV, Kaldi dithering as it does by default", ours, *_beside(ours, dithered))
+    yield _row("20 MFCC from WAV, Kaldi with --dither=0", ours, plain, "cepstra differ by", gap, 1e-2)
 
 
 def _em():
