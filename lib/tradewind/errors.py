@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
-_MOST_LISTED = 200
+#: What to do about unusable items, in words that serve a recipe and a command line alike.
+SKIP_REMEDY = "Fix or remove them, or skip them: FILL=0 under make, and by hand --on-unusable skip"
+#: Starts the reason of an item that the tool which made an input had already left out.
+SKIPPED_EARLIER = "skipped earlier: "
+_SCREENFUL = 20
 
 
 class InputError(Exception):
@@ -20,17 +24,16 @@ class Unusable:
     skip: bool = False
     reasons: dict[str, str] = field(default_factory=dict)
 
-    def settle(self, remedy: str = "Fix or remove them, or pass --on-unusable skip") -> None:
+    def settle(self, remedy: str = SKIP_REMEDY) -> None:
         """Fail if there are any, unless they are to be skipped."""
         if self.reasons and not self.skip:
-            raise InputError(f"{self}\n{remedy}.")
+            # A long list scrolls its heading away, so the last line repeats the count.
+            total = f"That is {len(self.reasons):,} in all. " * (len(self.reasons) > _SCREENFUL)
+            raise InputError(f"{self}\n{total}{remedy}.")
 
     def __str__(self) -> str:
-        lines = [f"{count(len(self.reasons), 'item')} cannot be used:"]
-        lines += [f"  {name}: {reason}" for name, reason in list(self.reasons.items())[:_MOST_LISTED]]
-        if len(self.reasons) > _MOST_LISTED:
-            lines.append(f"  and {len(self.reasons) - _MOST_LISTED:,} more")
-        return "\n".join(lines)
+        lines = "".join(f"\n  {name}: {reason}" for name, reason in self.reasons.items())
+        return f"{count(len(self.reasons), 'item')} cannot be used:{lines}"
 
 
 def count(number: int, noun: str) -> str:

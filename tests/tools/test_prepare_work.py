@@ -76,3 +76,17 @@ def test_a_split_needs_every_speakers_value_and_keeps_it_out_of_the_makefile():
 def test_someone_elses_folder_is_not_overwritten():
     write("work/lists/mine.txt", "")
     assert "choose another WORK" in refusal(PREPARE)
+
+
+def test_every_unknown_id_is_listed_unless_the_lists_name_things_differently():
+    write("data/enrol.lst", "x x1\ny y1 " + " ".join(f"gone{number}" for number in range(300)))
+    message = refusal(PREPARE)
+    assert message.count("in enrol.lst but not audio.lst") == 300 and "300 in all" in message.splitlines()[-1]
+    write("data/background.lst", "a a1.wav a2.wav\nb b1.wav b2.wav")
+    (message,) = refusal(PREPARE).splitlines()
+    assert "none of background.lst's 4 ids" in message and "'a1.wav'" in message and "'a1'" in message
+
+
+def test_a_repeated_trial_is_refused_before_any_work():
+    write("data/trials.lst", "x x2 target\ny x2 nontarget\nx x2 target\n")
+    assert "1 trial repeated in trials.lst, such as x x2" in refusal(PREPARE)

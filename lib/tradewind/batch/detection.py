@@ -24,7 +24,7 @@ def detect_all(
             speechless.append(name)
         yield name, mask
     if speechless:
-        log.warning("no speech in %s: %s", count(len(speechless), "recording"), ", ".join(speechless[:20]))
+        log.warning("no speech in %s: %s", count(len(speechless), "recording"), ", ".join(speechless))
 
 
 def _detect(features: Features, column: int, settings: Detection, name: str) -> Array:

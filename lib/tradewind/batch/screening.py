@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from tradewind.batch.workers import Workers
-from tradewind.errors import InputError, Unusable, UnusableItem, count
+from tradewind.errors import SKIPPED_EARLIER, InputError, Unusable, UnusableItem, count
 from tradewind.recording import Recording
 
 #: Any collection of features will do: a file, a folder, a dict. Reading one may raise UnusableItem.
@@ -29,7 +29,7 @@ def present(ids: Iterable[str], collection: Collection[str], what: str, unusable
         if name in collection:
             found.append(name)
         else:
-            unusable.reasons[name] = f"skipped earlier: {skipped[name]}" if name in skipped else f"not in the {what}"
+            unusable.reasons[name] = SKIPPED_EARLIER + skipped[name] if name in skipped else f"not in the {what}"
     if len(wanted) > 3 and not found and not skipped.keys() & wanted:
         raise InputError(
             f"none of the {count(len(wanted), 'id')} listed is in the {what}: the list has ids like {wanted[0]!r} and "

@@ -1,6 +1,6 @@
 """A protocol: the lists that define an experiment, and its folder."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -10,7 +10,7 @@ from tradewind.io.atomic import link, write_if_changed
 from tradewind.io.audio import AudioSource, format_audio_list, read_audio_list
 from tradewind.io.lists import format_groups, read_groups, read_meta, read_pairs
 from tradewind.io.trials import read_trials, write_trials
-from tradewind.scores.trials import Trials
+from tradewind.scores.trials import Trials, refuse_repeats
 
 #: speaker or model -> segments
 Groups: TypeAlias = dict[str, list[str]]
@@ -47,25 +47,33 @@ class Protocol:
         return str(self.audio[segment].path.parent) if segment in self.audio else ""
 
     def check(self) -> None:
-        """Refuse lists that name what does not exist, or that would train on the tests."""
+        """Refuse lists that name what does not exist, would count a trial twice, or would train on the tests."""
         models, tests = self.trials.used_ids()
         lists = {**self.training_lists(), "enrol": self.enrol}
-        missing = Unusable(
-            reasons={name: "in trials.lst but not enrol.lst" for name in models if name not in self.enrol}
-        )
-        for name, segments in {
-            **{name: segments_of(groups) for name, groups in lists.items()},
-            "trials": tests,
-        }.items():
-            unknown = (segment for segment in segments if self.audio and segment not in self.audio)
-            missing.reasons |= dict.fromkeys(unknown, f"in {name}.lst but not audio.lst")
-        missing.settle("Fix the lists")
+        missing = _unknown(models, "trials.lst", self.enrol, "enrol.lst")
+        if self.audio:
+            for name, segments in {**{name: segments_of(g) for name, g in lists.items()}, "trials": tests}.items():
+                missing |= _unknown(segments, f"{name}.lst", self.audio, "audio.lst")
+        Unusable(reasons=missing).settle("Fix the lists")
+        if (key := self.key or self.trials).targets is not None:
+            refuse_repeats(key, "key.lst" if self.key else "trials.lst")
         for name in self.training_lists():
             if leaked := sorted(set(tests).intersection(segments_of(lists[name]))):
                 raise InputError(
                     f"{name}.lst holds {len(leaked):,} of the test segments, such as {leaked[0]}; "
                     "training on tests would flatter the results, so remove them"
                 )
+
+
+def _unknown(ids: Sequence[str], listing: str, known: Collection[str], holder: str) -> dict[str, str]:
+    """The ids that `holder` lacks, with the reason. If that is all of them, the two files name things differently."""
+    reasons = {name: f"in {listing} but not {holder}" for name in ids if name not in known}
+    if len(reasons) == len(ids) > 3:
+        raise InputError(
+            f"none of {listing}'s {len(ids):,} ids is in {holder}: it has ids like {ids[0]!r}, and {holder} like "
+            f"{next(iter(known), '')!r}. Use one naming in both."
+        )
+    return reasons
 
 
 def segments_of(groups: Groups) -> list[str]:

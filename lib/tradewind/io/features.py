@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.errors import UnusableItem
+from tradewind.errors import SKIPPED_EARLIER, UnusableItem
 from tradewind.io.collection import Collection, write_collection
 from tradewind.io.foreign.sources import ForeignFeatures, ForeignLabels, fitted
 from tradewind.io.header import Header, is_hdf5_name
@@ -33,7 +33,7 @@ class LabelFiles(Collection[Array]):
     def mask(self, name: str, frames: int) -> Array:
         """The mask for a recording of so many frames."""
         if name not in self:
-            raise UnusableItem(f"skipped earlier: {self.skipped[name]}" if name in self.skipped else "has no labels")
+            raise UnusableItem(SKIPPED_EARLIER + self.skipped[name] if name in self.skipped else "has no labels")
         return fitted(self[name], frames, self.header)
 
 

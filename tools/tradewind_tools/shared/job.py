@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from tradewind.batch.cluster import ClusterWorkers
 from tradewind.batch.workers import Shard, Workers
-from tradewind.errors import InputError, Unusable, count
+from tradewind.errors import SKIPPED_EARLIER, InputError, Unusable, count
 from tradewind.io.header import Header
 from tradewind_tools.shared.command import command_line
 from tradewind_tools.shared.config import plain
@@ -46,6 +46,8 @@ class Job:
             inherited |= source.depends
         if self.shard.count > 1:
             notes["shard"] = [self.shard.index, self.shard.count]
+        if (fill := getattr(self.options, "fill", None)) is not None:
+            notes["fill"] = fill
         settings = {spec.name: plain(getattr(self.options, spec.name)) for spec in fields(self.options)}
         command = shlex.join(command_line.get())
         return Header("", command, settings, inherited | dict(depends or {}), notes, self.unusable.reasons)
@@ -67,9 +69,13 @@ class Job:
             raise InputError(f"nothing is left to write; {self.unusable}")
 
     def report(self, number: int, noun: str, detail: str = "") -> None:
-        """The closing counts."""
-        if self.unusable.reasons:
-            log.warning("skipped: %s", self.unusable)
+        """The closing counts, after the skipped items that no earlier tool has named."""
+        if fresh := {
+            name: reason
+            for name, reason in self.unusable.reasons.items()
+            if name not in self._skipped_earlier and not reason.startswith(SKIPPED_EARLIER)
+        }:
+            log.warning("skipped: %s", Unusable(reasons=fresh))
         skipped = f", {len(self.unusable.reasons):,} skipped" if self.unusable.reasons else ""
         log.info("%s%s%s", count(number, noun), f" {detail}" if detail else "", skipped)
 

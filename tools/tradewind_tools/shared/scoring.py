@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.errors import InputError, count
+from tradewind.errors import SKIP_REMEDY, InputError, count
 from tradewind.io.header import Header, is_hdf5_name
 from tradewind.io.lists import read_segments
 from tradewind.io.trials import read_trials, write_trials
@@ -38,7 +38,7 @@ class ScoringJob(Job):
 
     def scorable(self, models: Collection[str], segments: Collection[str]) -> Array:
         """Settle the unusable items, and return the mask (N,) of the trials that have both their sides."""
-        self.unusable.settle("Fix or remove them, or pass --on-unusable skip with --fill")
+        self.unusable.settle(f"{SKIP_REMEDY} --fill 0")
         usable = self.trials.among(models, segments)
         self._unscored = len(usable) - int(usable.sum())
         if self._unscored and self._fill is None:
@@ -51,7 +51,6 @@ class ScoringJob(Job):
         """Write the scores (N,), filling in those of the unusable trials, and log the counts."""
         if self._unscored:
             scores[~usable] = self._fill
-        header = replace(header, notes={**header.notes, "filled": self._unscored})
         write_trials(self._output, replace(self.trials, scores=scores), header, self.places)
         self.report_trials()
 
