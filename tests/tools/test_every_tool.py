@@ -79,3 +79,18 @@ def test_a_write_that_runs_out_of_room_gives_one_message_and_no_file(small, comm
     )
     assert done.returncode == 1 and done.stderr.count("\n") == 1 and "File too large" in done.stderr
     assert set(Path().iterdir()) == before
+
+
+def test_unusable_items_name_both_remedies_and_once_skipped_are_only_counted(small):
+    write("some.lst", Path("audio.lst").read_text().splitlines()[0] + "\nlost gone.wav\n")
+    message = refusal("ExtractFeat --audio some.lst -o some.h5")
+    assert "FILL=0" in message and "--on-unusable skip" in message
+    assert "lost: " in run("ExtractFeat --audio some.lst --on-unusable skip -o some.h5").err
+    assert run("NormFeat --features some.h5 -o normed.h5").err == "NormFeat: 1 recording normalised, 1 skipped\n"
+
+
+def test_standard_output_is_written_to_and_never_replaced():
+    write("a.txt", "m s 1.5\n")
+    command = "{ ConvertFile a.txt --kind scores -o /dev/stdout; echo after; } >> log"
+    subprocess.run(command, shell=True, env=ENVIRONMENT, check=True)
+    assert Path("log").read_text() == "m s 1.5\nafter\n"

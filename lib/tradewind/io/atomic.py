@@ -18,7 +18,8 @@ def replacing(path: Path, keep_unchanged: bool = False) -> Iterator[Path]:
     """
     if path.is_dir():
         raise IsADirectoryError(21, "Is a folder, where a file is to be written", str(path))
-    if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
+    # A device or a pipe must not be renamed over, nor the file that /dev/stdout has been redirected to.
+    if path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd"))):
         yield path
         return
     path = path.resolve()
