@@ -68,3 +68,15 @@ def test_refusals(options, message):
     write("short.txt", "".join(lines_of("a.txt")[1:]))
     write("targets.lst", "".join(lines_of("key.lst")[:5]))
     assert message in refusal(f"Calibrate {options} -o out.h5")
+
+
+def test_a_fill_keeps_its_mark_through_every_score_tool_and_is_counted_in_the_figures(small):
+    write("odd.lst", Path("trials.lst").read_text() + "nobody nothing target\n")
+    scoring = "--features feat.h5 --trials odd.lst --world gmm.h5 --models gmm-models.h5 --on-unusable skip --fill -7.1"
+    run(f"WindowTest {scoring} --hop 100 -o 1.h5")
+    run("ConvertFile 1.h5 -o 2.h5")
+    run("ComputeNorm --scores 2.h5 --method none -o 3.h5")
+    run("MergeScores 3.h5 --trials odd.lst -o 4.h5")
+    assert "1 filled ones left out" in run("Calibrate --scores 4.h5 --key odd.lst -o weights.h5").err
+    run("Calibrate --apply weights.h5 --scores 4.h5 -o 5.h5")
+    assert "counted: 1 as -7.1" in run("ComputeMetrics --scores 5.h5 --key odd.lst --bootstrap 0").out

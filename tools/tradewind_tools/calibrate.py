@@ -81,7 +81,7 @@ def _apply(options: Options) -> None:
     trials, scores, filled, fill = read_systems(options.scores, None, options.fill)
     ratios, job = calibration.apply(scores), Job(replace(options, fill=fill))
     ratios[filled] = fill
-    write_trials(options.output, replace(trials, scores=ratios), job.header(filled=int(filled.sum())))
+    write_trials(options.output, replace(trials, scores=ratios), job.header())
     job.report(len(trials), "trial", "calibrated" + f", {filled.sum():,} of them filled" * bool(filled.any()))
 
 

@@ -38,14 +38,14 @@ def run(options: Options) -> None:
     from tradewind.batch.normalise import Cohorts, normalise
     from tradewind.io.header import is_hdf5_name, read_header
     from tradewind.io.lists import read_groups, read_meta
-    from tradewind.io.trials import open_score_matrix, read_scores, write_trials
+    from tradewind.io.trials import open_score_matrix, read_scores, recorded_fill, write_trials
     from tradewind.scores.cohort import Identities
     from tradewind_tools.shared.job import Job
 
     job, files = Job(options), {name: getattr(options, f"{name}_scores") for name in options.cohorts}
     own = [read_header(path) for path in options.scores if is_hdf5_name(path)]
     others = [read_header(path) for paths in files.values() for path in paths if is_hdf5_name(path)]
-    header = job.header(*own, *others, filled=sum(source.notes.get("filled", 0) for source in own))
+    header = job.header(*own, *others, fill=recorded_fill(options.scores))
     skipped = {name: reason for source in own for name, reason in source.skipped.items()}
     identities = Identities(
         read_groups(options.cohort) if options.cohort else {},

@@ -26,22 +26,21 @@ def run(options: Options) -> None:
     from dataclasses import replace
 
     from tradewind.io.header import is_hdf5_name
-    from tradewind.io.trials import read_scores, read_trials, write_trials
+    from tradewind.io.trials import read_scores, read_trials, recorded_fill, write_trials
     from tradewind.io.windows import holds_windows, read_windows, write_windows
     from tradewind.scores.trials import scores_for
     from tradewind.scores.windows import merged
     from tradewind_tools.shared.job import Job
 
     job, trials = Job(options), replace(read_trials(options.trials), targets=None, conditions={})
+    header = job.header(fill=recorded_fill(options.parts))
     if options.output and is_hdf5_name(options.output) and all(map(holds_windows, options.parts)):
         parts = list(map(read_windows, options.parts))
         if len({part.layout for part in parts}) > 1:
             raise InputError("the files' windows differ in length or hop; score them with the same settings")
-        write_windows(options.output, job.header(), parts[0].layout, trials, *merged(parts, trials))
+        write_windows(options.output, header, parts[0].layout, trials, *merged(parts, trials))
     else:
-        write_trials(
-            options.output, replace(trials, scores=scores_for(trials, read_scores(options.parts))), job.header()
-        )
+        write_trials(options.output, replace(trials, scores=scores_for(trials, read_scores(options.parts))), header)
     job.report(len(trials), "trial", "merged")
 
 

@@ -35,8 +35,7 @@ def merge_shards(paths: Sequence[Path], output: Path) -> None:
         with replacing(output) as temporary:
             shutil.copyfile(paths[0], temporary)
     elif header.kind == "scores":
-        filled = sum(part.notes.get("filled", 0) for part in headers)
-        write_trials(output, _in_list_order(paths)[0], replace(header, notes={**header.notes, "filled": filled}))
+        write_trials(output, _in_list_order(paths)[0], header)
     elif header.kind == "windows":
         _merge_windows(paths, output, header)
     else:

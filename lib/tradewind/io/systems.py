@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.io.header import is_hdf5_name, read_header
-from tradewind.io.trials import read_scores
+from tradewind.io.trials import read_scores, recorded_fill
 from tradewind.scores.trials import Trials, scores_for
 
 
@@ -42,7 +41,7 @@ def read_systems(paths: Sequence[Path], trials: Trials | None = None, fill: floa
         scores.append(scores_for(trials, scored, str(path)))
         if whole and len(scored) > len(trials):
             scores_for(scored, trials, str(paths[0]))  # names what the first file lacks
-        recorded = read_header(path).settings.get("fill") if is_hdf5_name(path) else None
+        recorded = recorded_fill([path])
         if (marker := fill if recorded is None else recorded) is not None:
             masks.append(scores[-1] == marker)
             fills.append(marker)

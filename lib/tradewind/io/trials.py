@@ -14,7 +14,7 @@ import numpy as np
 from tradewind.arrays import Array
 from tradewind.errors import InputError
 from tradewind.io.atomic import replacing
-from tradewind.io.header import Header, creating, is_hdf5_name, open_file, read_strings, write_strings
+from tradewind.io.header import Header, creating, is_hdf5_name, open_file, read_header, read_strings, write_strings
 from tradewind.io.windows import read_window_trials
 from tradewind.scores.trials import Column, ScoreMatrix, Trials, concatenate
 
@@ -27,6 +27,12 @@ def read_trials(path: Path) -> Trials:
 def read_scores(paths: Sequence[Path]) -> Trials:
     """Score files end to end. A window file gives its whole-recording scores."""
     return concatenate([_read(path, scored=True) for path in paths])
+
+
+def recorded_fill(paths: Sequence[Path]) -> float | None:
+    """The score that marks the trials which these files' scorer could not score. Text does not record it."""
+    fills = (read_header(path).notes.get("fill") for path in paths if is_hdf5_name(path))
+    return next((fill for fill in fills if fill is not None), None)
 
 
 def open_score_matrix(paths: Sequence[Path]) -> ScoreMatrix:

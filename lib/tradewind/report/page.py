@@ -17,6 +17,7 @@ from tradewind.report.text import (
     Cell,
     Table,
     cell_of,
+    fills_of,
     locks_table,
     results_table,
     sizes_of,
@@ -85,6 +86,7 @@ def _sections(comparison: Comparison, drawings: Mapping[str, bytes]) -> Iterator
 
     notes = [
         *terms_of(first),
+        *fills_of(summaries),
         "Lower is better, and the lowest is bold. The EER is found by linear interpolation.",
         "actDCF and Cllr read scores as log-likelihood ratios, so only calibrated systems do well on them.",
         "WEER pools all decided windows under one threshold." * bool(comparison.windows),

@@ -90,7 +90,8 @@ def format_table(table: Table, intervals_of: Sequence[str] = (EER.label, WEER.la
 def format_results(summaries: Mapping[str, Summary]) -> str:
     """Several systems, a line each."""
     tables = [table for table in (results_table("system", summaries), locks_table(summaries)) if table.rows]
-    return "\n".join([*map(format_table, tables), *terms_of(next(iter(summaries.values())))]) + "\n"
+    notes = *terms_of(next(iter(summaries.values()))), *fills_of(summaries)
+    return "\n".join([*map(format_table, tables), *notes]) + "\n"
 
 
 def format_summary(summary: Summary) -> str:
@@ -122,6 +123,12 @@ def terms_of(summary: Summary) -> Iterator[str]:
         yield f"Brackets are {100 * summary['confidence']:g}% intervals, from resampling speakers."
 
 
+def fills_of(summaries: Mapping[str, Summary]) -> Iterator[str]:
+    """A sentence on the trials that systems could not score, if there are any."""
+    if fills := [f"{s['filled']:,} as {s['fill']:g} in {name}" for name, s in summaries.items() if "filled" in s]:
+        yield f"Trials with no score of their own are counted: {', '.join(fills)}."
+
+
 def _lines(summary: Summary) -> Iterator[str]:
     windowed = is_windowed(summary)
     yield sizes_of(summary)
@@ -138,6 +145,7 @@ def _lines(summary: Summary) -> Iterator[str]:
     for cost in summary["costs"] if len(summary.get("costs", ())) > 1 else ():
         yield f"at {_operating_point(cost)}: minDCF {cost['min_dcf']:.3f}, actDCF {cost['act_dcf']:.3f}"
     yield from terms_of(summary)
+    yield from fills_of({"these scores": summary})
     if "locks" in summary:
         yield "\n" + format_table(locks_table({f"lock after {summary['locks']['lock_after']:g} s": summary})).rstrip()
     for name, parts in summary.get("by", {}).items():

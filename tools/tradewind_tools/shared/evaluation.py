@@ -12,7 +12,7 @@ from tradewind.errors import InputError, count
 from tradewind.io.foreign.turns import read_rttm
 from tradewind.io.lists import read_meta
 from tradewind.io.thresholds import read_thresholds
-from tradewind.io.trials import read_scores, read_trials
+from tradewind.io.trials import read_scores, read_trials, recorded_fill
 from tradewind.io.windows import holds_windows, read_windows
 from tradewind.scores.bootstrap import Estimates
 from tradewind.scores.changes import Timeline, labelled_windows, lock_summary, timelines
@@ -63,6 +63,8 @@ class Evaluation:
             raise InputError("window scores are measured one file at a time; MergeShards joins shards")
         if not windowed:
             trials = replace(self._key, scores=scores_for(self._key, read_scores(paths), " and ".join(map(str, paths))))
+            if (fill := recorded_fill(paths)) is not None and (filled := np.count_nonzero(trials.scores == fill)):
+                more = {"filled": int(filled), "fill": fill}
         elif not options.truth:
             trials = read_windows(paths[0]).of(self._key)
         else:
