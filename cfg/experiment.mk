@@ -8,6 +8,8 @@
 #   make SPLIT=gender              train and score each gender apart
 #   make FILL=0                    skip unusable recordings, and give their trials this score
 #   make FEATURES_FROM=../a/work   reuse another working folder's features; WORLD_FROM reuses its worlds
+#   make ENCODER_FROM=../a/work    take all of ava that needs speaker labels from another working folder
+#   make -j4 JOBS=2                four steps side by side, with two threads each
 #   make -j8 SHARDS=8 RUN=srun     cut heavy steps into shards and spread them over a cluster
 #   make compare, make gmm/world.h5    any other target of a recipe, or any one file of WORK
 #
@@ -18,10 +20,14 @@ WORK ?= work
 CFG ?= cfg
 SYSTEMS ?= gmm tchmm
 
+# Make takes any variable, so SYSTEM=gmm would quietly run the defaults.
+$(foreach name,SYSTEM SETTING MEMBER SHARD JOB,\
+	$(if $(filter command,$(origin $(name))),$(error There is no variable $(name); write $(name)S)))
+
 # Paths reach commands through the environment, so any character in them stays text.
-PATHS := DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM
+PATHS := DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM ENCODER_FROM
 $(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
-export $(PATHS) SYSTEMS NORM SPLIT FILL HELD_OUT
+export $(PATHS) SYSTEMS NORM SPLIT FILL HELD_OUT JOBS
 MAKEFLAGS += --no-print-directory
 
 # $(call flag,--name,VARIABLE) passes a variable on, if it is set.
@@ -32,7 +38,8 @@ in_work = $(MAKE) -C "$$WORK" -I recipes -f recipes/main.mk
 define run_recipes
 @set -f; PrepareWork --protocol="$$DATA" --cfg="$$CFG" --output="$$WORK" $(if $(SETTINGS),--settings $$SETTINGS) \
 	$(call flag,--features-from,FEATURES_FROM) $(call flag,--world-from,WORLD_FROM) \
-	$(call flag,--split,SPLIT) $(call flag,--fill,FILL) $(call flag,--held-out,HELD_OUT)
+	$(call flag,--encoder-from,ENCODER_FROM) \
+	$(call flag,--split,SPLIT) $(call flag,--fill,FILL) $(call flag,--held-out,HELD_OUT) $(call flag,--jobs,JOBS)
 +@$(in_work) nested && $(in_work) $@
 endef
 

@@ -4,7 +4,7 @@
 include plan.mk
 
 MAKEFLAGS += --no-builtin-rules
-unexport DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM
+unexport DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM ENCODER_FROM
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: evaluate scores nested
@@ -14,6 +14,7 @@ per_item = $(call heavy,per_item,$(strip $1))
 trainer = $(call heavy,trainer,$(strip $1))
 heavy = $(if $(filter-out 1,$(SHARDS)),$(in_shards),$(RUN) $2 -o $@)
 in_shards = +@$(MAKE) -f /dev/null --eval 'include shards.mk' $1 OUTPUT=$@ INPUTS='$^' COMMAND='$(subst ','\'',$2)'
+$(if $(SHARDS),$(if $(shell expr '$(SHARDS)' : '[1-9][0-9]*$$' | grep -x 0),$(error SHARDS is $(SHARDS); give 1 or more)))
 
 # $(call needs,NAME ...) includes each of those recipes, once.
 needs = $(foreach name,$1,$(if $(filter $(name),$(INCLUDED)),,$(eval INCLUDED += $(name))$(eval include $(name).mk)))

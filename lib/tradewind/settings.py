@@ -5,7 +5,7 @@ serves Python, the flags, the YAML keys and the help. Modules of settings import
 """
 
 import math
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any, Literal, Self, get_args, get_origin
 
 from tradewind.errors import InputError
@@ -35,8 +35,7 @@ class Settings:
             value, name = getattr(self, spec.name), spec.name.replace("_", "-")
             if get_origin(spec.type) is Literal and value not in get_args(spec.type):
                 raise InputError(f"{name} is {value!r}; choose from {', '.join(map(str, get_args(spec.type)))}")
-            if isinstance(value, int | float):
-                _check_number(name, value, **{key: spec.metadata.get(key) for key in ("least", "above", "most")})
+            check_bounds(spec, value, name)
 
     @classmethod
     def of(cls, wider: "Settings") -> Self:
@@ -44,7 +43,11 @@ class Settings:
         return cls(**{spec.name: getattr(wider, spec.name) for spec in fields(cls)})
 
 
-def _check_number(name: str, value: float, least: float | None, above: float | None, most: float | None) -> None:
+def check_bounds(spec: Field[Any], value: Any, name: str) -> None:
+    """Refuse a number that is outside its setting's bounds."""
+    if not isinstance(value, int | float):
+        return
+    least, above, most = map(spec.metadata.get, ("least", "above", "most"))
     if not math.isfinite(value):
         raise InputError(f"{name} is {value}; it must be a finite number")
     if least is not None and value < least:

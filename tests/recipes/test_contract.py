@@ -121,3 +121,25 @@ def test_audio_with_a_dead_recording_split_by_gender_then_reused(built):
         "has no gmm/world.h5"
         in make("WORK=second", "FEATURES_FROM=work", "WORLD_FROM=work", "gmm/models.h5", check=False).stderr
     )
+
+
+def test_slips_in_variables_and_settings_are_refused_before_any_work(embeddings):
+    write("mine.yaml", "vectors: {PLDA: {iterations: -1}}")
+    for slip, cause in {
+        "SYSTEM=vectors": "write SYSTEMS",
+        "SHARDS=0": "SHARDS is 0",
+        "SETTINGS=mine.yaml": "mine.yaml: vectors: PLDA: iterations is -1",
+    }.items():
+        assert cause in make("SYSTEMS=vectors", slip, check=False).stderr
+    assert not Path("work/vectors").exists()
+
+
+def test_a_fill_or_other_threads_keep_the_steps_that_finished(embeddings):
+    write("lists/trials.lst", Path("lists/trials.lst").read_text() + "m0 lost nontarget\n")
+    experiment = "SYSTEMS=vectors", "vectors/raw-scores.h5"
+    assert "FILL=0" in make(*experiment, check=False).stderr
+    assert made(*experiment, "FILL=0") == {"vectors/raw-scores.h5"}
+    assert not made(*experiment, "FILL=0", "JOBS=1")
+    assert "jobs: 1\n" in Path("work/settings/vectors/PLDA.yaml").read_text()
+    assert made(*experiment, "FILL=-5") == {"vectors/raw-scores.h5"}
+    assert "lost: " in make(*experiment, check=False).stderr

@@ -4,7 +4,6 @@ from pathlib import Path
 from tradewind.errors import InputError
 from tradewind.settings import Seeded, setting
 from tradewind_tools.shared.command import Tool
-from tradewind_tools.shared.config import format_yaml
 from tradewind_tools.shared.options import Common
 
 _LAID_OUT = ("lists", "settings", "recipes", "dev", "split", "borrowed")
@@ -15,7 +14,7 @@ class Options(Seeded, Common):
     """Check a protocol and lay out a working folder for the recipes; `make evaluate` starts with this.
 
     It writes lists/, with held-out speakers in lists/dev/, one settings file for each step, and plan.mk,
-    touching only what has changed.
+    touching only what has changed. --jobs is handed on to every step.
 
     Example:
       PrepareWork --protocol lists --cfg cfg --settings mine.yaml -o work
@@ -26,6 +25,7 @@ class Options(Seeded, Common):
     settings: tuple[Path, ...] = setting("YAML files of `stage: Tool: key: value` that override those", ())
     features_from: Path | None = setting("another working folder whose features to reuse", None)
     world_from: Path | None = setting("another working folder whose worlds to reuse", None)
+    encoder_from: Path | None = setting("another working folder whose ava encoder and held-out speakers to reuse", None)
     split: str | None = setting("train and score apart for each value of this column, such as gender", None)
     held_out: float = setting(
         "without a dev/ protocol, the share of background speakers to hold out", 0.33, above=0, most=1
@@ -36,8 +36,7 @@ class Options(Seeded, Common):
 
 def run(options: Options) -> None:
     from tradewind.experiment.work import Design, lay_out_lists, lay_out_plans
-    from tradewind.io.atomic import write_if_changed
-    from tradewind_tools.shared.stages import read_stages, shipped_configuration
+    from tradewind_tools.shared.stages import read_stages, shipped_configuration, write_step
 
     work, cfg = options.output, options.cfg or shipped_configuration()
     ours = (work / "lists.state").exists() or (work / "plan.mk").exists()
@@ -47,15 +46,15 @@ def run(options: Options) -> None:
         raise InputError(f"{options.protocol} would be overwritten, being inside WORK; choose another WORK")
     stages = read_stages(sorted((cfg / "settings").glob("*.yaml")), options.settings)
     lay_out_lists(work, options.protocol, Design(options.held_out, options.seed, options.split))
-    lay_out_plans(work, cfg / "recipes", options.features_from, options.world_from)
+    lay_out_plans(work, cfg / "recipes", options.features_from, options.world_from, options.encoder_from)
     # A lender's files may be older than what was made from the last one's, so a new lender must count as a change.
-    lenders = [f"reusing {str(path.resolve())!a}" for path in (options.features_from, options.world_from) if path]
+    borrowed = (options.features_from, options.world_from, options.encoder_from)
+    lenders = [f"reusing {str(path.resolve())!a}" for path in borrowed if path]
     note = "".join(f"# {line}\n" for line in lenders + [f"split by {options.split!a}"] * bool(options.split))
-    skipping = {} if options.fill is None else {"on-unusable": "skip", "fill": options.fill}
     for stage, steps in stages.items():
         for step, values in steps.items():
-            text = format_yaml({key: skipping.get(key, value) for key, value in values.items()})
-            write_if_changed(work / "settings" / stage / f"{step}.yaml", text if stage == "features" else note + text)
+            path = work / "settings" / stage / f"{step}.yaml"
+            write_step(path, "" if stage == "features" else note, values, options.fill, options.jobs)
 
 
 main = Tool("PrepareWork", Options, run)

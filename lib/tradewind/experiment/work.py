@@ -57,10 +57,13 @@ def lay_out_lists(work: Path, source: Path, design: Design) -> None:
     write_if_changed(lists / "embeddings.state", _state(vector_files(lists)))
 
 
-def lay_out_plans(work: Path, recipes: Path, features_from: Path | None, world_from: Path | None) -> None:
+def lay_out_plans(
+    work: Path, recipes: Path, features_from: Path | None, world_from: Path | None, encoder_from: Path | None
+) -> None:
     """Write the plan.mk of the working folder and of those inside it: where each finds its features and worlds."""
     link(work / "recipes", recipes.resolve())
     features, worlds = _borrow(work, "features", features_from), _borrow(work, "worlds", world_from)
+    _borrow(work, "encoder", encoder_from)
     parts = (work / "lists/parts.txt").read_text().split()
     _write_plan(work, work, features, worlds, " ".join(parts), (work / "lists/key.h5").exists())
     folders = {work: worlds}

@@ -13,7 +13,7 @@ from typing import Any, Literal, NoReturn, Union, get_args, get_origin
 from tradewind import __version__
 from tradewind.errors import InputError
 from tradewind.io.lists import read_text
-from tradewind.settings import Settings
+from tradewind.settings import Settings, check_bounds
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -113,6 +113,8 @@ def typed_values(options: type[Settings], given: Mapping[str, Any], source: str 
             remedy = f"did you mean {close[0].replace('_', '-')!r}?" if close else "--print-config lists the keys"
             raise InputError(f"{source}: unknown key {key!r}; {remedy}")
         values[name] = _typed(specs[name], value, f"{source}: {key}" if source else _flag(name))
+        if source:  # now, while the file can be named, and before a recipe starts
+            check_bounds(specs[name], values[name], f"{source}: {key}")
     return values
 
 

@@ -1,17 +1,22 @@
 """The recipes' settings: YAML files of `stage: Tool: key: value`, later ones overriding earlier ones key by key."""
 
-from collections.abc import Iterable
+import os
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import tradewind_tools
 from tradewind.errors import InputError
+from tradewind.io.atomic import write_if_changed
+from tradewind.io.lists import read_text
 from tradewind_tools.shared.command import find_tool
-from tradewind_tools.shared.config import read_yaml, typed_values, with_defaults
+from tradewind_tools.shared.config import format_yaml, read_yaml, typed_values, with_defaults
 
 #: stage -> step -> key -> value. A step is a tool's name, with a suffix (IvTest.cosine) if a stage runs it twice.
 Stages = dict[str, dict[str, dict[str, Any]]]
+_JOBS_LINE = re.compile(r"^jobs: .*\n", re.MULTILINE)
 
 
 def shipped_configuration() -> Path:
@@ -45,6 +50,21 @@ def read_stages(base: Iterable[Path], overrides: Iterable[Path]) -> Stages:
         stage: {step: with_defaults(_options_of(step), values) for step, values in steps.items()}
         for stage, steps in stages.items()
     }
+
+
+def write_step(path: Path, note: str, values: Mapping[str, Any], fill: float | None, jobs: int | None) -> None:
+    """Write a step's options. The file keeps its date, so that Make redoes nothing, if its results would not change.
+
+    The number of threads changes none. Nor does starting to skip, since a step that finished had nothing to skip.
+    """
+    skipping = {} if fill is None else {"on-unusable": "skip", "fill": fill}
+    strict = {**values, "jobs": jobs or values["jobs"]}
+    wanted = {key: skipping.get(key, value) for key, value in strict.items()}
+    alike = [_JOBS_LINE.sub("", note + format_yaml(options)) for options in (strict, wanted)]
+    before = path.stat() if path.is_file() and _JOBS_LINE.sub("", read_text(path)) in alike else None
+    write_if_changed(path, note + format_yaml(wanted))
+    if before:
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def _options_of(step: str) -> Any:
