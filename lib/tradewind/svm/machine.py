@@ -14,7 +14,7 @@ def solver() -> type:
     try:
         from sklearn.svm import SVC
     except ImportError:
-        raise InputError("training an SVM needs scikit-learn: pip install 'tradewind[svm]'") from None
+        raise InputError("training an SVM needs scikit-learn: pip install scikit-learn") from None
     return SVC
 
 
