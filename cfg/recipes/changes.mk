@@ -14,7 +14,7 @@ $(SPLICED)/truth.rttm: settings/changes/SpliceSpeakers.yaml lists/audio.lst list
 	rm -rf $(SPLICED)
 	SpliceSpeakers --config $< --protocol lists -o $(SPLICED)
 
-changes/raw.h5: settings/features/ExtractFeat.yaml $(SPLICED)/truth.rttm
+changes/raw.h5: settings/ava/ExtractFeat.yaml $(SPLICED)/truth.rttm
 	$(call per_item,ExtractFeat --config $< --audio $(SPLICED)/audio.lst)
 
 changes/speech.h5: settings/ava/EnergyDetector.yaml changes/raw.h5

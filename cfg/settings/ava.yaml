@@ -1,17 +1,20 @@
 ava:
-  SplitSpeakers: {}
+  ExtractFeat:  # with every cepstrum, c0 included, the ensemble can recover the spectrum and take its own views of it
+    frame-length: 0.04
+    filters: 72
+    high: 3900
+    cepstra: 72
+    deltas: 0
   EnergyDetector:
     method: causal
-  NormFeat:  # 19 cepstra, with deltas of them and of the energy; none of these depends on the microphone's gain
-    columns: 0-18,20-39
+    new-shape: 18
+  NormFeat:  # this only attaches the labels; the ensemble normalises for itself
     method: none
-  TrainTCHMM:
-    states: 256
-    context: 3
-    gaussians: 4
-  TrainTarget:
-    adapt: [means, variances, weights]
-    relevance: 16
+  SplitSpeakers:
+    speakers: 100
+  TrainEncoder: {}
+  TrainEnsemble: {}
+  TrainTarget: {}
   WindowTest:
     window: 101
     hop: 1

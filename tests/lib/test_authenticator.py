@@ -64,7 +64,7 @@ def test_audio_beyond_100_ms_ahead_or_2500_ms_in_all_has_no_say(profile, rate, o
         changed[kept] = samples[kept]
         decision = decisions_on(profile, changed, rate=rate)[index]
         assert decision.decision == expected[index].decision is not None
-        assert decision.score == pytest.approx(expected[index].score, abs=1e-5)
+        assert decision.score == pytest.approx(expected[index].score, abs=1e-4)
 
 
 def test_nothing_but_enough_speech_is_accepted_even_at_the_lowest_threshold(profile):

@@ -54,14 +54,24 @@ def test_odd_rates_are_refused(source):
         Resampler(source, 8000)
 
 
+@pytest.mark.parametrize(
+    "cepstra, detection",
+    [
+        (Cepstra(deltas=0), CAUSAL),
+        (
+            Cepstra(frame_length=0.04, filters=72, high=3900, cepstra=72, deltas=0),
+            Detection(method="causal", new_shape=18),
+        ),
+    ],
+)
 @pytest.mark.parametrize("floor", [0, 1e-3])
 @pytest.mark.parametrize("name", steady_sounds())
-def test_steady_sounds_get_no_decision_even_as_they_start_stop_beep_or_swell(name, floor):
+def test_steady_sounds_get_no_decision_even_as_they_start_stop_beep_or_swell(name, floor, cepstra, detection):
     sound, quiet = steady_sounds()[name], np.zeros(12037)
     time = np.arange(len(sound)) / RATE
     samples = np.concatenate([quiet, sound, quiet, sound * (time * 2.1 % 1 < 0.5), quiet, sound * time / 3])
     samples += np.random.default_rng(1).normal(0, floor, len(samples))
-    speech = detect_speech(extract([samples], Cepstra(deltas=0)), 19, CAUSAL)
+    speech = detect_speech(extract([samples], cepstra), cepstra.cepstra, detection)
     assert not decided(speech, Windows(min_speech=0.3)).any()
 
 

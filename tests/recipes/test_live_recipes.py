@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, make, write
+from tradewind.io.header import read_header
+from tradewind.io.models import fingerprint, load_model
+from tradewind.live.system import Bundle
 
 pytestmark = pytest.mark.usefixtures("small")
 
@@ -25,7 +28,16 @@ def test_thresholds_are_measured_on_the_trials_and_on_changes_of_speaker(built_l
 def test_one_cell_of_each_table(built_live):
     write("small.yaml", "tables: {TotalVariability: {rank: 10, iterations: 2}}\ntchmm: {TrainTCHMM: {gaussians: 1}}")
     grid = ("MIXTURES=8", "WINDOWS=151", "STATES=8", "CO_LOCATED=2")
-    make(*COMMON, "SETTINGS=small.yaml", f"FEATURES_FROM={built_live}", "tables", *grid)
+    make(*COMMON, "SETTINGS=small.yaml", "tables", *grid)
     lines = Path("work/tables/tables.md").read_text().splitlines()
     weers = [float(line.split("|")[2]) for line in lines if line.startswith("| 8 |")]
     assert len(weers) == 3 and max(weers) < 40
+
+
+def test_a_borrowed_encoder_brings_its_held_out_speakers(built_live):
+    make(*COMMON, f"SETTINGS={ROOT / 'cfg/demo.yaml'}", f"ENCODER_FROM={built_live}", "bundle")
+    own, lent = (load_model(folder / "ava/bundle.h5", Bundle)[0] for folder in (Path("work"), built_live))
+    assert not Path("work/ava/encoder.h5").exists()
+    assert fingerprint(own.system.world.encoder) == fingerprint(lent.system.world.encoder)
+    assert fingerprint(own.impostors) == fingerprint(lent.impostors)
+    assert read_header(Path("work/ava/world.h5")).settings["list"] == "lists/world.lst"

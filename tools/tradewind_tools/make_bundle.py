@@ -1,34 +1,27 @@
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from tradewind.errors import InputError
 from tradewind.frontend.settings import Windows
-from tradewind.gmm.settings import Adaptation
-from tradewind.settings import Settings, setting
-from tradewind.tchmm.settings import Tokens
+from tradewind.settings import setting
 from tradewind_tools.shared import config
 from tradewind_tools.shared.command import Tool, find_tool
 from tradewind_tools.shared.options import Batch
-
-Part = TypeVar("Part", bound=Settings)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Batch):
     """Pack all that Enrol needs into one file: a causal front end, a world, and speech of held-out speakers.
 
-    Enrol and Authenticate then do what TrainTarget and WindowTest do with the two settings files.
+    Enrol and Authenticate then do what TrainTarget does, and what WindowTest does with these settings.
 
     Example:
-      MakeBundle --world world.h5 --features feat.h5 --list held-out.lst \\
-        --enrolment TrainTarget.yaml --windows WindowTest.yaml -o bundle.h5
+      MakeBundle --world world.h5 --features feat.h5 --list held-out.lst --windows WindowTest.yaml -o bundle.h5
     """
 
-    world: Path = setting("a TC-HMM world")
+    world: Path = setting("the world, from TrainEnsemble")
     features: tuple[Path, ...] = setting("features from the world's front end")
     list: Path = setting("`speaker segment ...` lines of people whom the world was not trained on")
-    enrolment: Path = setting("TrainTarget's settings, as YAML")
     windows: Path = setting("WindowTest's settings, as YAML")
     seconds: float = setting("their audio to keep in all; more supports lower rates", 1800.0, least=10, most=100_000)
     output: Path = setting("the bundle", written=True)
@@ -40,25 +33,28 @@ class Options(Batch):
 
 
 def run(options: Options) -> None:
+    import numpy as np
+
     from tradewind.batch.screening import screen
+    from tradewind.ensemble.model import Ensemble
     from tradewind.io.features import open_features
     from tradewind.io.lists import read_groups, read_segments
     from tradewind.io.models import load_model, save_model
     from tradewind.live.enrolment import impostor_of
-    from tradewind.live.method import Method
     from tradewind.live.system import Bundle, System
-    from tradewind.tchmm.model import TcModel
     from tradewind_tools.shared.bundles import frontend_of
     from tradewind_tools.shared.job import Job
 
     job, features = Job(options), open_features(options.features)
-    world, world_header = load_model(options.world, TcModel)
+    frontend = frontend_of(features.header)
+    world, world_header = load_model(options.world, Ensemble)
     header = job.header(world_header, features.header)
-    adaptation = _settings(Adaptation, "TrainTarget", options.enrolment)
-    method = Method(world, adaptation, _settings(Tokens, "TrainTarget", options.enrolment))
-    windows = replace(_settings(Windows, "WindowTest", options.windows), hop=1)
-    system = System(frontend_of(features.header), method, windows)
-    system.spare_frames(system.score_stages(world.mixtures))
+    given = config.typed_values(
+        find_tool("WindowTest").options, config.read_yaml(options.windows), str(options.windows)
+    )
+    windows = Windows(**{name: given[name] for name in ("window", "min_speech") if name in given})
+    system = System(frontend, world, windows)
+    system.spare_frames(system.score_stages(np.zeros(world.speaker_size, np.float32)))
 
     extents = screen(features, read_segments(options.list), job.workers, job.unusable, world.dimension)
     job.unusable.settle()
@@ -74,12 +70,6 @@ def run(options: Options) -> None:
     save_model(options.output, Bundle(system, tuple(impostors)), header, role="bundle")
     seconds = sum(len(impostor.frames) for impostor in impostors) * system.frontend.frame_period
     job.report(len(impostors), "held-out speaker", f"bundled, with {seconds:,.0f} s of audio")
-
-
-def _settings(part: type[Part], tool: str, path: Path) -> Part:
-    """One part of another tool's settings file."""
-    values = config.typed_values(find_tool(tool).options, config.read_yaml(path), str(path))
-    return part(**{spec.name: values[spec.name] for spec in fields(part) if spec.name in values})
 
 
 main = Tool("MakeBundle", Options, run)

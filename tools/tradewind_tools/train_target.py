@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from tradewind_tools.shared.options import Batch
 class Options(Adaptation, Tokens, Precision, Batch):
     """Enrol speakers by MAP or MLLR adaptation of a GMM, TC-VQ or TC-HMM world, or by the factors of a JFA or LFA one.
 
+    An ensemble, the live system's world, enrols in its own way.
+
     Example:
       TrainTarget --features feat.h5 --list enrol.lst --world world.h5 --adapt means variances -o models.h5
     """
@@ -27,29 +30,39 @@ class Options(Adaptation, Tokens, Precision, Batch):
 
 def run(options: Options) -> None:
     from tradewind.batch.enrolment import MapAdapter, enrol, mixtures_of, usable_enrolments
+    from tradewind.ensemble.model import Ensemble
     from tradewind.factors.jfa import Jfa
     from tradewind.factors.scoring import Compensator
     from tradewind.io.features import open_features
     from tradewind.io.lists import read_groups
     from tradewind.io.speakers import write_speakers
+    from tradewind.io.vectors import write_vectors
     from tradewind_tools.shared.job import Job
     from tradewind_tools.shared.worlds import load_enrolment_world
 
     job, features = Job(options), open_features(options.features)
-    world, world_header = load_enrolment_world(options.world, Jfa)
+    world, world_header = load_enrolment_world(options.world, Jfa, Ensemble)
     header = job.header(world_header, features.header)
     adapter: Callable[..., Any]
-    if isinstance(world, Jfa):
+    write: Callable[..., int]
+    if isinstance(world, Ensemble):
+        from tradewind.ensemble.scoring import EnsembleScorer
+
+        if Adaptation.of(options) != Adaptation():
+            raise InputError(f"{options.world} is an ensemble, which has its own settings of MAP; drop these")
+        adapter, write = EnsembleScorer(world).enrol, partial(write_vectors, options.output, header)
+    elif isinstance(world, Jfa):
         if Adaptation.of(options) != Adaptation():
             raise InputError(f"{options.world} is a JFA or LFA world, whose D replaces the settings of MAP; drop them")
-        adapter, prior = Compensator(world, options.exact).enrol, world.world
+        adapter = Compensator(world, options.exact).enrol
+        write = partial(write_speakers, options.output, header, world.world, options.adapt)
     else:
-        adapter, prior = MapAdapter(world, options, options, options.exact), mixtures_of(world)
+        adapter = MapAdapter(world, options, options, options.exact)
+        write = partial(write_speakers, options.output, header, mixtures_of(world), options.adapt)
     listed = dict(job.shard.of(list(read_groups(options.list).items())))
     enrolments = usable_enrolments(features, listed, world.dimension, job.workers, job.unusable)
     speakers = enrol(adapter, features, enrolments, job.workers)
-    written = write_speakers(options.output, header, prior, options.adapt, job.settled(speakers))
-    job.report(written, "model", "enrolled")
+    job.report(write(job.settled(speakers)), "model", "enrolled")
 
 
 main = Tool("TrainTarget", Options, run)

@@ -19,7 +19,7 @@ class Options(Windows, Shortlisting, Scoring):
     """
 
     features: tuple[Path, ...] = setting("the features of the test segments")
-    world: Path = setting("a GMM, TC-VQ or TC-HMM world; or an i-vector extractor, to score by cosine")
+    world: Path = setting("a GMM, TC-VQ, TC-HMM or ensemble world; or an i-vector extractor, to score by cosine")
     models: tuple[Path, ...] = setting("the speaker models; with an extractor, the speakers' i-vectors")
     output: Path = setting("the window scores", written=True)
 

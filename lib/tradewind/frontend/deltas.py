@@ -20,15 +20,18 @@ def delta_stages(settings: Cepstra) -> list[Stage]:
 
 
 def _append_deltas(rows: Array, wanted: slice, width: int, reach: int) -> Array:
-    """Append sum_n n (x[t+n] - x[t-n]) / (2 sum_n n^2) of the last `width` columns."""
+    return np.concatenate((rows[wanted], deltas_of(rows[:, -width:], wanted, reach)), axis=1)
+
+
+def deltas_of(rows: Array, wanted: slice, reach: int) -> Array:
+    """sum_n n (x[t+n] - x[t-n]) / (2 sum_n n^2) at the wanted rows."""
     frames = wanted.stop - wanted.start
-    padded = rows[neighbours(np.arange(wanted.start - reach, wanted.stop + reach), 0, len(rows)), -width:]
+    padded = rows[neighbours(np.arange(wanted.start - reach, wanted.stop + reach), 0, len(rows))]
     scale = 3 / (reach * (reach + 1) * (2 * reach + 1))
-    slope = sum(
+    return sum(
         (padded[reach + n : reach + n + frames] - padded[reach - n : reach - n + frames]) * (n * scale)
         for n in range(1, reach + 1)
     )
-    return np.concatenate((rows[wanted], slope), axis=1)
 
 
 def shifted_delta_stage(width: int, spread: int, shift: int, count: int) -> Stage:

@@ -20,7 +20,7 @@ class Cepstra(Settings):
     filters: int | None = setting("mel filters (default: 24 up to 8 kHz, 40 above)", None, least=2, most=256)
     low: float = setting("lower edge of the filter bank in Hz", 20.0, least=0)
     high: float | None = setting("upper edge of the filter bank in Hz (default: 95% of half the rate)", None, above=0)
-    cepstra: int = setting("cepstral coefficients, from c1", 19, least=1)
+    cepstra: int = setting("cepstral coefficients, from c1; with one for each filter, the last is c0", 19, least=1)
     energy: bool = setting("append log energy", True)
     deltas: int = setting("1 appends deltas, 2 double deltas too", 2, least=0, most=2)
     delta_window: int = setting("frames on each side of a delta's regression", 2, least=1, most=20)
@@ -30,7 +30,7 @@ class Cepstra(Settings):
         super().__post_init__()
         if not self.low < self.high_edge <= self.rate / 2:
             raise InputError(f"the filters span {self.low} to {self.high_edge} Hz; keep within 0 to {self.rate / 2}")
-        if self.cepstra >= self.filter_count:
+        if self.cepstra > self.filter_count:
             raise InputError(f"{self.cepstra} cepstra need more than {self.filter_count} filters; raise --filters")
         if self.frame_period > self.frame_length:
             raise InputError("frame-period is longer than frame-length, which would leave audio out")
@@ -86,6 +86,11 @@ class Detection(Settings):
     )
     min_range: float = setting("dB by which speech must exceed the background", 6.0, least=0)
     memory: int = setting("frames that the causal detector looks back", 120, least=80, most=10_000)
+    new_shape: float = setting(
+        "causal detector: squared cepstral distance that steady noise seldom reaches; a quarter of the filters",
+        6.0,
+        above=0,
+    )
     energy_column: int | None = setting("column of natural-log energy (default: as the features record)", None, least=0)
 
     @property

@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from tradewind.arrays import Array
 from tradewind.batch.scoring import Scorer
 from tradewind.batch.workers import Workers
+from tradewind.ensemble.scoring import EnsembleScorer
 from tradewind.errors import InputError, count
 from tradewind.frontend.settings import Windows
 from tradewind.live.settings import Enrolling
@@ -32,15 +32,14 @@ def enrol(
     bundle: Bundle, people: Mapping[str, Sequence[Recording]], settings: Enrolling, workers: Workers
 ) -> dict[str, Profile]:
     """Each person's profile from their features. People enrolled together share the world's work on the impostors."""
-    system, scorer = bundle.system, bundle.system.method.scorer()
+    system, scorer = bundle.system, EnsembleScorer(bundle.system.world)
     seconds = {name: _speech_seconds(name, recordings, system, settings) for name, recordings in people.items()}
-    speakers = list(workers.map(system.method.enrol, list(people.values()), "enrolling"))
-    prepared = [scorer.prepare(speaker) for speaker in speakers]
-    score = partial(_decided_scores, scorer, prepared, system.windows)
+    speakers = list(workers.map(scorer.enrol, list(people.values()), "enrolling"))
+    score = partial(_decided_scores, scorer, speakers, system.windows)
     scores = list(workers.map(score, [impostor.recording for impostor in bundle.impostors], "scoring impostors"))
     profiles = {}
     for row, (name, recordings) in enumerate(people.items()):
-        own = _decided_scores(scorer, [prepared[row]], system.windows, excerpt(recordings, _OWN_FRAMES, system.windows))
+        own = _decided_scores(scorer, [speakers[row]], system.windows, excerpt(recordings, _OWN_FRAMES, system.windows))
         others = {
             other.name: its[row] for other, its in zip(bundle.impostors, scores, strict=True) if other.name != name
         }
@@ -85,8 +84,8 @@ def impostor_of(name: str, recordings: Iterable[Recording], frames: int, windows
     return Impostor(name, sample.frames, sample.speech) if decided(sample.speech, windows).any() else None
 
 
-def _decided_scores(scorer: Scorer, speakers: Sequence[Any], windows: Windows, recording: Recording) -> Array:
-    """Each prepared speaker's scores on the windows that get a decision: (S, W)."""
+def _decided_scores(scorer: Scorer, speakers: Sequence[Array], windows: Windows, recording: Recording) -> Array:
+    """Each speaker's scores on the windows that get a decision: (S, W)."""
     _, scores = scorer.score(recording, speakers, windows)
     return scores[:, decided(recording.speech, windows)]
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
+import numpy as np
+
 from tradewind.arrays import Array
+from tradewind.ensemble.model import Ensemble
+from tradewind.ensemble.scoring import EnsembleScorer
 from tradewind.errors import InputError
 from tradewind.frontend.settings import Windows
 from tradewind.frontend.stream import Stage
 from tradewind.live.frontend import FrontEnd
-from tradewind.live.method import Method, Speaker, window_stage
 from tradewind.live.resample import REACH
 from tradewind.recording import Recording, decided
 
@@ -23,17 +25,22 @@ class System:
     """All that turns samples into window scores, but for the speaker."""
 
     frontend: FrontEnd
-    method: Method
+    world: Ensemble
     windows: Windows
 
-    def score_stages(self, speaker: Speaker) -> list[Stage]:
-        """Static cepstra and log energy (T, N + 1) -> the score (T,) of the window that ends at each frame."""
-        return [*self.frontend.feature_stages(), *self.method.stages(speaker, self.windows.window)]
+    def score_stages(self, speaker: Array) -> list[Stage]:
+        """Static cepstra and log energy (T, N + 1) -> the score (T, 1) of the window that ends at each frame."""
+        return [*self.frontend.feature_stages(), *EnsembleScorer(self.world).stages([speaker], self.windows.window)]
 
     def speech_stages(self) -> list[Stage]:
-        """The same rows -> 1 where that window holds enough speech for a decision (T,)."""
-        enough = window_stage(partial(decided, windows=self.windows), self.windows.window)
-        return [self.frontend.speech_stage(), enough]
+        """The same rows -> whether that window is whole and holds enough speech for a decision (T,)."""
+        earlier = self.windows.window - 1
+
+        def enough(speech: Array, wanted: slice) -> Array:
+            whole = decided(speech[max(0, wanted.start - earlier) : wanted.stop], self.windows)
+            return np.concatenate((np.zeros(wanted.stop - wanted.start - len(whole), bool), whole))
+
+        return [self.frontend.speech_stage(), Stage(enough, earlier, 0)]
 
     def spare_frames(self, score_stages: Sequence[Stage]) -> int:
         """The frames of look-ahead that these stages leave unused. Refuses a system that is past either bound."""
@@ -45,7 +52,7 @@ class System:
         if ahead > LOOK_AHEAD + 1e-9 or memory > MEMORY + 1e-9:
             raise InputError(
                 f"this system looks {ahead:.3f} s ahead and uses {memory:.3f} s of audio, where live use allows "
-                f"{LOOK_AHEAD} s and {MEMORY} s; shorten its contexts and windows, and normalise with --causal"
+                f"{LOOK_AHEAD} s and {MEMORY} s; shorten its window"
             )
         return int((LOOK_AHEAD - ahead) / period + 1e-9)
 
@@ -76,7 +83,7 @@ class Profile:
     kind: ClassVar[str] = "profile"
 
     system: System
-    speaker: Speaker
+    speaker: Array
     threshold: float
     false_accept: float  # the rate that the threshold was set for
     seconds: float  # of enrolment speech

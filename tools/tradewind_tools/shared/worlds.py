@@ -11,6 +11,7 @@ from tradewind.batch.enrolment import mixtures_of
 from tradewind.batch.scoring import Scorer, scorer_for
 from tradewind.batch.screening import screen
 from tradewind.batch.worlds import Background
+from tradewind.ensemble.model import Ensemble
 from tradewind.errors import InputError
 from tradewind.factors.ivectors import Extractor
 from tradewind.factors.jfa import Jfa
@@ -62,7 +63,7 @@ def load_scorer(
 
     A JFA world is accepted only with `jfa` settings: its channel comes from a whole recording, so it has no windows.
     """
-    world, header = load_enrolment_world(world_path, Extractor, *((Jfa,) if jfa else ()))
+    world, header = load_enrolment_world(world_path, Extractor, Ensemble, *((Jfa,) if jfa else ()))
     linear = jfa is not None and jfa.scoring == "linear"
     if linear and not isinstance(world, Jfa):
         raise InputError(f"--scoring linear needs a JFA or LFA world, and {world_path} is of kind '{world.kind}'")
@@ -71,6 +72,13 @@ def load_scorer(
     if isinstance(world, Extractor):
         vectors = _enrolled_vectors(model_paths, world)
         return IvectorScorer(world, settings.exact), vectors, world.dimension, [header, vectors.header]
+    if isinstance(world, Ensemble):
+        from tradewind.ensemble.scoring import EnsembleScorer  # only this one needs SciPy's filters
+
+        vectors = open_vectors(model_paths)
+        if vectors.dimension != world.speaker_size:
+            raise InputError(f"{model_paths[0]} does not hold speakers of {world_path}; make them with TrainTarget")
+        return EnsembleScorer(world), vectors, world.dimension, [header, vectors.header]
     if isinstance(world, Jfa):
         scorer: Scorer = LinearScorer(world, settings.exact) if linear else PointEstimateScorer(world, settings)
         speakers = SpeakerFiles(model_paths, world.world)

@@ -1,0 +1,135 @@
+"""Training the live system's encoder and mixtures, on an excerpt of each speaker that is held in memory."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tradewind.arrays import Array, keyed_random
+from tradewind.backend.covariances import Covariances
+from tradewind.batch.screening import Extent, Features
+from tradewind.batch.training import train
+from tradewind.batch.workers import Workers
+from tradewind.batch.worlds import Background, GmmTrainer
+from tradewind.ensemble.crops import Crops
+from tradewind.ensemble.encoder import FILTERS, KNEE, Embedder, Encoder, means_up_to, network_context, unit
+from tradewind.ensemble.model import Cepstral, Ensemble, near_speech
+from tradewind.ensemble.network import Classifier, Network, Optimiser, compressed
+from tradewind.ensemble.settings import EncoderTraining, EnsembleTraining
+from tradewind.ensemble.views import View, band_power, triangles
+from tradewind.frontend.settings import Windows
+from tradewind.gmm.model import Gmm
+from tradewind.gmm.settings import WorldTraining
+from tradewind.recording import Recording
+
+log = logging.getLogger(__name__)
+
+# The most frames held in memory, shared equally among the speakers.
+_ENCODER_FRAMES, _WHITENING_FRAMES, _MIXTURE_FRAMES = 5_000_000, 600_000, 1_200_000
+_MARGIN = 0.15
+_COHORT_WARPS = (0.89, 1.12)
+#: Filters, their knee in Hz, and how many cepstra, deltas and double deltas. Even spacing hides a voice's harmonics,
+#: which suits another day; the second view shows them.
+_CEPSTRALS = ((28, 1e5, 22, 22, 12), (48, 1500.0, 36, 20, 6))
+
+
+def train_encoder(
+    features: Features,
+    speakers: Mapping[str, Sequence[str]],
+    centres: Array,
+    settings: EncoderTraining,
+    workers: Workers,
+) -> Encoder:
+    """From each speaker's segments, whose bands lie at these centres (B,)."""
+    excerpts = _excerpts(features, speakers, _ENCODER_FRAMES, settings.seed, workers)
+    view = View.fitted(triangles(centres, FILTERS, KNEE), FILTERS, _sample(excerpts))
+    crops = Crops(excerpts, centres, view)
+
+    def train_one(index: int) -> Embedder:
+        return _embedder(_train_network(crops, settings, index), view, centres, excerpts)
+
+    return Encoder(view, tuple(workers.map(train_one, range(settings.networks), "training")))
+
+
+def _train_network(crops: Crops, settings: EncoderTraining, index: int) -> Network:
+    random, steps = keyed_random(settings.seed, "network", index), settings.steps
+    classifier = Classifier.drawn(FILTERS, settings.width, settings.pooled, len(crops.log_priors), random)
+    optimiser, losses = Optimiser(classifier), []
+    for step in range(steps):
+        margin = _MARGIN * min(1, 3 * step / steps)
+        loss, gradients = classifier.gradients(*crops.draw(settings.batch, random), crops.log_priors, margin)
+        optimiser.step(gradients, pace=min((step + 1) / 30, 1, (1 - step / steps) / 0.7))
+        losses.append(loss)
+        if len(losses) * 6 >= steps:
+            log.info("network %d, step %d of %d: loss %.2f", index + 1, step + 1, steps, np.mean(losses))
+            losses.clear()
+    return classifier.network
+
+
+def _embedder(network: Network, view: View, centres: Array, excerpts: Sequence[Recording]) -> Embedder:
+    """Whitens by the variation within voices and half of that between them: what is common says little of anyone."""
+    voices, frames = [], max(_WHITENING_FRAMES // len(excerpts), 300)
+    for warp in (*_COHORT_WARPS, 1.0):
+        warped = replace(view, filters=triangles(centres, FILTERS, KNEE, warp))
+        for excerpt in excerpts:
+            power, ends = excerpt.frames[:frames], np.flatnonzero(excerpt.speech[:frames])
+            outputs = network.outputs(network_context(warped, power, slice(0, len(power))))
+            voices.append(compressed(means_up_to(outputs, ends[::-16][::-1], Windows().window)))
+    labels = np.repeat(np.arange(len(voices)), [len(voice) for voice in voices])
+    covariances = Covariances.of(np.concatenate(voices), labels, shrinkage=0)
+    values, vectors = np.linalg.eigh(covariances.within + covariances.between / 2)
+    whitening = vectors / np.sqrt(values + 0.05 * values.mean() + 1e-12)
+    cohort = np.array([voice.mean(axis=0) for voice in voices[: -len(excerpts)]]) - covariances.mean
+    parts = (covariances.mean, whitening, unit(cohort @ whitening).T)
+    return Embedder(network, *(np.ascontiguousarray(part, np.float32) for part in parts))
+
+
+def train_ensemble(
+    encoder: Encoder,
+    features: Features,
+    speakers: Mapping[str, Sequence[str]],
+    centres: Array,
+    settings: EnsembleTraining,
+    workers: Workers,
+) -> Ensemble:
+    """The encoder with a world mixture for each set of features. Speakers serve only to balance the data."""
+    excerpts = _excerpts(features, speakers, _MIXTURE_FRAMES, settings.seed, workers)
+    training = WorldTraining(components=settings.components, iterations=settings.iterations, seed=settings.seed)
+    cepstrals, mixtures = [], list[Gmm]()
+    for filters, knee, columns, deltas, double_deltas in _CEPSTRALS:
+        view = View.fitted(triangles(centres, filters, knee), columns, _sample(excerpts))
+        cepstrals.append(Cepstral(view, deltas, double_deltas))
+        for stream in zip(*workers.map(partial(_features, cepstrals[-1]), excerpts, "analysing"), strict=True):
+            recordings = {str(index): Recording.whole(frames) for index, frames in enumerate(stream)}
+            extents = {str(index): Extent(len(frames), *frames.shape) for index, frames in enumerate(stream)}
+            mixtures.append(train(GmmTrainer(Background(recordings, extents), training), workers))
+    return Ensemble(encoder, tuple(cepstrals), tuple(mixtures))
+
+
+def _features(cepstral: Cepstral, excerpt: Recording) -> list[Array]:
+    return cepstral.features(excerpt.frames, slice(0, len(excerpt.frames)))
+
+
+def _excerpts(
+    features: Features, speakers: Mapping[str, Sequence[str]], frames: int, seed: int, workers: Workers
+) -> list[Recording]:
+    """Each speaker's band powers in and near speech, from segments in a random order, up to their share of frames."""
+    most = max(frames // len(speakers), 300)
+
+    def excerpt(segments: Sequence[str]) -> Recording:
+        parts, room = [], most
+        for segment in sorted(segments, key=lambda name: keyed_random(seed, name).random()):
+            recording = features[segment]
+            kept = np.flatnonzero(near_speech(recording.speech))[:room]
+            parts.append((band_power(recording.frames[kept]), recording.speech[kept]))
+            if not (room := room - len(kept)):
+                break
+        return Recording(*map(np.concatenate, zip(*parts, strict=True)))
+
+    return list(workers.map(excerpt, list(speakers.values()), "reading"))
+
+
+def _sample(excerpts: Sequence[Recording]) -> Array:
+    return np.concatenate([excerpt.frames[:1000:4] for excerpt in excerpts])

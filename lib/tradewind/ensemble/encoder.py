@@ -1,0 +1,77 @@
+"""Windows as unit vectors: all of the live system that is trained on speaker labels."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from tradewind.arrays import Array, blocks, neighbours
+from tradewind.ensemble.network import SPAN, Network, compressed
+from tradewind.ensemble.views import Summing, View, trailing
+
+#: The networks' filters, and their knee in Hz.
+FILTERS, KNEE = 40, 700.0
+#: The frames after and before its own that an output sees.
+AHEAD = 4
+BEHIND = SPAN - 1 - AHEAD
+_RIVALS = 20  # the nearest voices of the cohort, which show how common a window's sound is
+_RIVAL_WEIGHT = 0.7
+
+
+def network_input(view: View, filtered: Array, wanted: slice, summing: Summing) -> Array:
+    """The filters' power (..., T, F) -> the wanted rows, free of gain and microphone and of about unit size."""
+    return view.normalised(filtered, view.cepstra(filtered), wanted, summing)[1] / 3
+
+
+def network_context(view: View, power: Array, wanted: slice) -> Array:
+    """What a network needs for an output at each wanted row of band powers (T, B)."""
+    seen = slice(max(wanted.start - BEHIND, 0), min(wanted.stop + AHEAD, len(power)))
+    inputs = network_input(view, power @ view.filters, seen, trailing(seen))
+    return inputs[neighbours(np.arange(wanted.start - BEHIND, wanted.stop + AHEAD), -seen.start, len(inputs))]
+
+
+def means_up_to(rows: Array, ends: Array, window: int) -> Array:
+    """The means (E, D) of the `window` rows that end at each of the rising `ends`, or of as many as there are."""
+    means = np.empty((len(ends), rows.shape[1]), rows.dtype)
+    for block in blocks(len(ends), 64):  # as a banded product, which beats running totals on wide rows
+        last = ends[block, None]
+        first = max(last[0, 0] - window + 1, 0)
+        lags = last - np.arange(first, last[-1, 0] + 1)
+        shares = ((lags >= 0) & (lags < window)) / np.minimum(last + 1, window)
+        means[block] = shares.astype(rows.dtype) @ rows[first : last[-1, 0] + 1]
+    return means
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+
+
+@dataclass(frozen=True)
+class Embedder:
+    network: Network
+    mean: Array  # (Z,)
+    whitening: Array  # (Z, Z)
+    cohort: Array  # (Z, V) unit vectors of warped voices, so never those of a real person
+
+    def embed(self, means: Array) -> Array:
+        """Windows' mean outputs (W, Z) -> unit vectors (W, Z)."""
+        return unit((compressed(means) - self.mean) @ self.whitening)
+
+    def scores(self, means: Array, speakers: Array) -> Array:
+        """Each window's cosine with the speakers (S, Z), less a share of that with its nearest rivals: (W, S)."""
+        windows = self.embed(means)
+        rivals = np.sort(windows @ self.cohort, axis=1)[:, -_RIVALS:]
+        return windows @ speakers.T - _RIVAL_WEIGHT * rivals.mean(axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    kind: ClassVar[str] = "encoder"
+
+    view: View
+    embedders: tuple[Embedder, ...]
+
+    def outputs(self, power: Array, wanted: slice) -> list[Array]:
+        """Each network's outputs (T, Z) at the wanted rows of band powers."""
+        context = network_context(self.view, power, wanted)
+        return [embedder.network.outputs(context) for embedder in self.embedders]

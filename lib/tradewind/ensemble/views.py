@@ -1,0 +1,94 @@
+"""Views of one fine spectrum: coarser filters, their cepstra, and a causal removal of level and microphone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from tradewind.arrays import Array, range_sums
+from tradewind.errors import InputError
+from tradewind.frontend.cepstra import cosine_basis, mel_centres
+from tradewind.frontend.settings import Cepstra
+
+#: Frames, up to and including its own, that a frame is normalised by.
+HISTORY = 128
+_PRIOR_FRAMES = 20  # the average spectrum counts as this much history, which steadies the start of a stream
+_FEWEST_BANDS = 64
+_FLOOR = np.float32(1e-12)
+
+#: Values (..., T, D) -> for each wanted row, their sums over its history.
+Summing = Callable[[Array], Array]
+
+
+def band_centres(cepstra: Cepstra) -> Array:
+    """The frequency (B,) of each band that `band_power` recovers from these features."""
+    if cepstra.cepstra != cepstra.filter_count or cepstra.cepstra < _FEWEST_BANDS or cepstra.deltas:
+        raise InputError(
+            f"the features must hold a whole spectrum of at least {_FEWEST_BANDS} bands; "
+            "make them with ExtractFeat --filters 72 --cepstra 72 --deltas 0"
+        )
+    return mel_centres(cepstra)
+
+
+def band_power(frames: Array) -> Array:
+    """All B cepstra and log energy (T, B + 1) -> the power (T, B) in each mel filter."""
+    return np.exp(frames[:, :-1] @ _inverse_basis(frames.shape[1] - 1))
+
+
+@cache
+def _inverse_basis(bands: int) -> Array:
+    return np.linalg.inv(cosine_basis(bands, bands)).astype(np.float32)
+
+
+@cache
+def _basis_from_c0(filters: int, columns: int) -> Array:
+    return np.roll(cosine_basis(filters, filters), 1, axis=1)[:, :columns].astype(np.float32)
+
+
+def triangles(centres: Array, count: int, knee: float, warp: float = 1.0) -> Array:
+    """Filters (B, count) of unit sum over the bands, evenly spaced below `knee` Hz and logarithmically above it.
+
+    `warp` scales every frequency, as a shorter vocal tract would, but for the top of the band, which stays in place.
+    """
+    top = 2 * centres[-1] - centres[-2]
+    bend = 0.77 * top / max(warp, 1)
+    places = np.log1p(np.interp(centres, [0, bend, top], [0, bend * warp, top]) / knee)
+    edges, spacing = np.linspace(0, np.log1p(top / knee), count + 2, retstep=True)
+    filters = np.maximum(0, 1 - np.abs(places[:, None] - edges[1:-1]) / spacing)
+    return (filters / np.maximum(filters.sum(axis=0), 1e-9)).astype(np.float32)
+
+
+def trailing(wanted: slice) -> Summing:
+    """Sums over the history of these rows of a recording."""
+    stops = np.arange(wanted.start, wanted.stop) + 1
+    return partial(range_sums, starts=np.maximum(stops - HISTORY, 0), stops=stops)
+
+
+@dataclass(frozen=True)
+class View:
+    filters: Array  # (B, F)
+    centre: Array  # (N,) the training speech's mean of c0..cN-1
+
+    @classmethod
+    def fitted(cls, filters: Array, columns: int, power: Array) -> "View":
+        """Centred on a sample of band powers (T, B)."""
+        view = cls(filters, np.zeros(columns, np.float32))
+        return replace(view, centre=view.cepstra(power @ filters).mean(axis=0, dtype=np.float64).astype(np.float32))
+
+    def cepstra(self, filtered: Array) -> Array:
+        """The filters' power (..., F) -> centred cepstra (..., N)."""
+        return np.log(filtered + _FLOOR) @ _basis_from_c0(self.filters.shape[1], len(self.centre)) - self.centre
+
+    def normalised(self, filtered: Array, cepstra: Array, wanted: slice, summing: Summing) -> tuple[Array, Array]:
+        """The wanted rows of the cepstra (..., T, N), with c0 relative to the recent power, so that gain is gone; and
+        the same less their recent mean, so that most of a microphone's colouring is gone too.
+        """
+        power = filtered.mean(axis=-1, keepdims=True) + _FLOOR
+        # Running totals of power would lose a quiet passage that follows a loud one; those of its root do not.
+        sums = summing(np.concatenate((np.ones_like(power), np.sqrt(power), cepstra[..., 1:]), axis=-1))
+        frames, plain = sums[..., :1], cepstra[..., wanted, :].copy()
+        plain[..., :1] += self.centre[0] - np.sqrt(8 * self.filters.shape[1]) * np.log(sums[..., 1:2] / frames)
+        centred = plain.copy()
+        centred[..., 1:] -= sums[..., 2:] / (frames + _PRIOR_FRAMES)
+        return plain, centred

@@ -1,0 +1,36 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.ensemble.settings import EncoderTraining
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Skipping
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(EncoderTraining, Skipping):
+    """Train small networks that tell speakers apart in a second of speech, for TrainEnsemble.
+
+    Example:
+      TrainEncoder --features feat.h5 --list background.lst -o encoder.h5
+    """
+
+    features: tuple[Path, ...] = setting("features with as many cepstra as filters, labelled but not normalised")
+    list: Path = setting("`speaker segment ...` lines to train on")
+    output: Path = setting("the encoder", written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.ensemble import train_encoder
+    from tradewind.io.models import save_model
+    from tradewind_tools.shared.bundles import load_spectra
+    from tradewind_tools.shared.job import Job
+
+    job = Job(options)
+    features, speakers, centres = load_spectra(job, options.features, options.list)
+    encoder = train_encoder(features, speakers, centres, options, job.workers)
+    save_model(options.output, encoder, job.header(features.header), role="encoder")
+    job.report(len(speakers), "speaker", "used")
+
+
+main = Tool("TrainEncoder", Options, run)

@@ -1,0 +1,42 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tradewind.ensemble.settings import EnsembleTraining
+from tradewind.settings import setting
+from tradewind_tools.shared.command import Tool
+from tradewind_tools.shared.options import Skipping
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(EnsembleTraining, Skipping):
+    """Train the live system's world: four mixtures beside an encoder. TrainTarget, WindowTest and MakeBundle take it.
+
+    Example:
+      TrainEnsemble --features feat.h5 --list background.lst --encoder encoder.h5 -o world.h5
+    """
+
+    features: tuple[Path, ...] = setting("features from the encoder's front end")
+    list: Path = setting("`speaker segment ...` lines to train on")
+    encoder: Path = setting("the encoder, from TrainEncoder")
+    output: Path = setting("the world", written=True)
+
+
+def run(options: Options) -> None:
+    from tradewind.batch.ensemble import train_ensemble
+    from tradewind.ensemble.encoder import Encoder
+    from tradewind.io.models import load_model, save_model
+    from tradewind_tools.shared.bundles import load_spectra
+    from tradewind_tools.shared.job import Job
+
+    job = Job(options)
+    encoder, encoder_header = load_model(options.encoder, Encoder)
+    features, speakers, centres = load_spectra(job, options.features, options.list)
+    notes = {key: features.header.notes.get(key) for key in ("frame_period", "detection")}
+    header = job.header(encoder_header, features.header, **notes)
+    save_model(
+        options.output, train_ensemble(encoder, features, speakers, centres, options, job.workers), header, "world"
+    )
+    job.report(len(speakers), "speaker", "used")
+
+
+main = Tool("TrainEnsemble", Options, run)
