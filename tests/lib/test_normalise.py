@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -32,23 +33,25 @@ def test_each_method_follows_its_definition_without_the_claimed_speaker(method, 
         for segment in TESTS + COHORT_SEGMENTS
     }
 
-    def raw(model, segment):
+    def raw(model, segment, claimed=None):
         return table[model, segment]
 
-    def z(model, segment, inner=raw):
-        return plain(inner(model, segment), [inner(model, s) for s in COHORT_SEGMENTS if s[0] != model[0]], settings)
+    def z(model, segment, claimed, inner=raw):
+        cohort = [inner(model, s, claimed) for s in COHORT_SEGMENTS if s[0] not in (model[0], claimed)]
+        return plain(inner(model, segment, claimed), cohort, settings)
 
-    def t(model, segment, inner=raw):
-        left_out = segment[0] if segment in COHORT_SEGMENTS else model[0]
-        return plain(inner(model, segment), [inner(m, segment) for m in COHORT_MODELS if m[0] != left_out], settings)
+    def t(model, segment, claimed, inner=raw):
+        cohort = [inner(m, segment, claimed) for m in COHORT_MODELS if m[0] not in (segment[0], claimed)]
+        return plain(inner(model, segment, claimed), cohort, settings)
 
     def matrix(models, segments):
         return ScoreMatrix(models, segments, np.array([[raw(m, s) for m in models] for s in segments]))
 
-    definitions = {"z": z, "t": t, "zt": lambda m, s: t(m, s, z), "tz": lambda m, s: z(m, s, t)}
-    definition = definitions.get(method, lambda m, s: (z(m, s) + t(m, s)) / 2)
+    definitions = {"z": z, "t": t, "zt": partial(t, inner=z), "tz": partial(z, inner=t)}
+    definition = definitions.get(method, lambda *trial: (z(*trial) + t(*trial)) / 2)
     pairs = [(model, test) for test in TESTS[::-1] for model in MODELS]
     scored = replace(Trials.of(pairs), scores=np.array([raw(*pair) for pair in pairs]))
     sides = (MODELS[::-1], COHORT_SEGMENTS), (COHORT_MODELS, TESTS), (COHORT_MODELS, COHORT_SEGMENTS)
     cohorts = Cohorts(*(matrix(*side) for side in sides), speakers=lambda name: name[0])
-    np.testing.assert_allclose(normalise(scored, settings, cohorts), [definition(*pair) for pair in pairs], atol=1e-7)
+    expected = [definition(model, test, model) for model, test in pairs]
+    np.testing.assert_allclose(normalise(scored, settings, cohorts), expected, atol=1e-7)

@@ -3,8 +3,7 @@
 Z-norm measures each model against the cohort's segments, and T-norm each test against the cohort's models.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -14,7 +13,7 @@ import numpy as np
 from tradewind.arrays import Array, blocks
 from tradewind.batch.workers import Workers
 from tradewind.errors import InputError, count
-from tradewind.scores.cohort import RankedScores
+from tradewind.scores.cohort import RankedScores, same_speakers
 from tradewind.scores.normalisation_settings import ScoreNormalisation
 from tradewind.scores.trials import BLOCK, ScoreMatrix, Trials, positions
 
@@ -76,6 +75,17 @@ class _Scale(NamedTuple):
         return centres, spreads
 
 
+class _FirstStage(NamedTuple):
+    """What ZT and TZ apply to a side's scores before measuring them."""
+
+    centres: Array  # (V, members)
+    spreads: Array  # (V, members)
+    variants: Array  # (ids,) which of the V each id takes
+
+    def apply(self, scores: Array, block: slice) -> Array:
+        return (scores - self.centres[self.variants[block]]) / self.spreads[self.variants[block]]
+
+
 def normalise(
     scored: Trials,
     settings: ScoreNormalisation,
@@ -89,27 +99,24 @@ def normalise(
     models, segments = (set(ids).difference(filled) for ids in scored.used_ids())
     live_models = np.array([name in models for name in scored.model_ids], bool)
     live_segments = np.array([name in segments for name in scored.segment_ids], bool)
-    measure = partial(_measure, settings, cohorts, workers)
-    by_model = by_test = None
-    if "z" in settings.cohorts:
-        assert cohorts.z is not None
-        first = measure(_Side(cohorts.zt, False, "zt")) if method == "tz" and cohorts.zt else None
-        by_model = measure(_Side(cohorts.z, True, "z"), first).of(scored.model_ids, live_models)
+    scales, by_model, by_test = _Scales(settings, cohorts, workers), None, None
     variants = np.zeros(len(scored.model_ids), np.int64)
+    if "z" in settings.cohorts:
+        by_model = scales.of_models().of(scored.model_ids, live_models)
     if "t" in settings.cohorts:
-        assert cohorts.t is not None
-        first = measure(_Side(cohorts.zt, True, "zt")) if method == "zt" and cohorts.zt else None
-        claimed = _same_speakers(scored.model_ids, cohorts.t.model_ids, cohorts)
-        choices = {members: index for index, members in enumerate(dict.fromkeys(claimed))}
-        variants = np.array([choices[members] for members in claimed]) * len(scored.segment_ids)
-        by_test = measure(_Side(cohorts.t, False, "t"), first, list(choices)).of(scored.segment_ids, live_segments)
+        scale, variants = scales.of_tests(scored.model_ids)
+        by_test = scale.of(scored.segment_ids, live_segments)
+    row_starts = variants * len(scored.segment_ids)
 
     def normalised(block: slice) -> Array:
         assert scored.scores is not None
         given, model, segment = scored.scores[block], scored.models[block], scored.segments[block]
         z = partial(_standardised, by_model, model.astype(np.intp))
-        t = partial(_standardised, by_test, variants.take(model) + segment)
-        result = (z(given) + t(given)) / 2 if method in ("s", "as") else z(t(given)) if method == "tz" else t(z(given))
+        t = partial(_standardised, by_test, row_starts.take(model) + segment)
+        if method in ("s", "as"):
+            result = (z(given) + t(given)) / 2
+        else:
+            result = z(t(given)) if method == "tz" else t(z(given))
         return np.where(live_models[model] & live_segments[segment], result, given) if filled else result
 
     scores, parts = np.empty_like(scored.scores), list(blocks(len(scored), BLOCK))
@@ -122,44 +129,75 @@ def _standardised(scale: tuple[Array, Array] | None, places: Array, scores: Arra
     return scores if scale is None else (scores - scale[0].take(places)) / scale[1].take(places)
 
 
-def _same_speakers(names: Sequence[str], members: Sequence[str], cohorts: Cohorts) -> list[tuple[int, ...]]:
-    """For each name, the members that share a speaker with it."""
-    of_speaker: Mapping[str, list[int]] = defaultdict(list)
-    for index, member in enumerate(members):
-        for speaker in cohorts.speakers(member):
-            of_speaker[speaker].append(index)
-    return [tuple(sorted({i for speaker in cohorts.speakers(name) for i in of_speaker[speaker]})) for name in names]
+@dataclass(frozen=True)
+class _Scales:
+    """Measures the cohorts. A trial's claimed speaker is left out of each of them, at both stages of ZT and TZ.
 
-
-def _measure(
-    settings: ScoreNormalisation,
-    cohorts: Cohorts,
-    workers: Workers,
-    side: _Side,
-    first: _Scale | None = None,
-    choices: Sequence[tuple[int, ...]] | None = None,
-) -> _Scale:
-    """Statistics of each id's cohort scores, which `first` normalises beforehand.
-
-    Each id leaves out its own speaker, unless there are `choices` of members to leave out: a test's speaker is unknown.
+    Models that leave out the same members share a variant of the statistics; one of them, its claim, stands for all.
     """
-    scored = np.array([name not in cohorts.unscored for name in side.members], bool)
-    own = _same_speakers(side.ids, side.members, cohorts) if choices is None else [()] * len(side.ids)
-    before, left_out = first.of(side.members, scored) if first else None, choices or [()]
 
-    def statistics(block: slice) -> Array:
-        scores = side.read(block)
-        if before:
-            scores = (scores - before[0]) / before[1]
-        scores[:, ~scored] = np.nan
-        for row, members in enumerate(own[block]):
-            if members:
-                scores[row, members] = np.nan
-        ranked = RankedScores(scores, settings, max(map(len, left_out)))
-        return np.stack([ranked.statistics(scores[:, list(members)]) for members in left_out], axis=1)
+    settings: ScoreNormalisation
+    cohorts: Cohorts
+    workers: Workers
 
-    table = np.empty((2, len(left_out), len(side.ids)), side.matrix.values.dtype)
-    parts = list(blocks(len(side.ids), max(1, _CELLS // len(side.members))))
-    for block, result in zip(parts, workers.map(statistics, parts, f"measuring the {side.name} cohort"), strict=True):
-        table[:, :, block] = result
-    return _Scale(side, *table)
+    def of_models(self) -> _Scale:
+        """Z-norm's scale."""
+        side = self._side("z", by_model=True)
+        if self.settings.method != "tz":
+            return self._measure(side)
+        inner = self._side("zt", by_model=False)
+        claims, variants = self._claims(side.ids, inner)
+        first = self._measure(inner, claims).of(side.members, self._scored(side))
+        return self._measure(side, first=_FirstStage(*first, variants))
+
+    def of_tests(self, models: Sequence[str]) -> tuple[_Scale, Array]:
+        """T-norm's scale, and which of its variants each model (M,) takes."""
+        side = self._side("t", by_model=False)
+        if self.settings.method != "zt":
+            claims, variants = self._claims(models, side)
+            return self._measure(side, claims), variants
+        inner = self._side("zt", by_model=True)
+        claims, variants = self._claims(models, side, inner)
+        first = self._measure(inner, claims).of(side.members, self._scored(side))
+        # The first stage reorders a test's cohort scores, so each variant is ranked afresh.
+        parts = [
+            self._measure(side, [claim], _FirstStage(*first, np.full(len(side.ids), variant)))
+            for variant, claim in enumerate(claims)
+        ]
+        centres, spreads = np.concatenate([(part.centres, part.spreads) for part in parts], axis=1)
+        return _Scale(side, centres, spreads), variants
+
+    def _side(self, name: str, by_model: bool) -> _Side:
+        return _Side(getattr(self.cohorts, name), by_model, name)
+
+    def _scored(self, side: _Side) -> Array:
+        return np.array([name not in self.cohorts.unscored for name in side.members], bool)
+
+    def _claims(self, models: Sequence[str], *sides: _Side) -> tuple[list[str], Array]:
+        """A model for each distinct choice of these sides' members to leave out, and each model's choice (M,)."""
+        choices = list(zip(*(same_speakers(models, s.members, self.cohorts.speakers) for s in sides), strict=True))
+        claims = dict(zip(choices, models, strict=True))
+        variants = {choice: variant for variant, choice in enumerate(claims)}
+        return list(claims.values()), np.array([variants[choice] for choice in choices])
+
+    def _measure(self, side: _Side, claims: Sequence[str] = (), first: _FirstStage | None = None) -> _Scale:
+        """The statistics of each id's cohort scores without its own speaker, and without each claim's in turn."""
+        speakers, scored = self.cohorts.speakers, self._scored(side)
+        left_out = same_speakers(claims, side.members, speakers) or [()]
+        own = [] if side.name == "t" else same_speakers(side.ids, side.members, speakers)  # a test's speaker is unknown
+
+        def statistics(block: slice) -> Array:
+            scores = first.apply(side.read(block), block) if first else side.read(block)
+            scores[:, ~scored] = np.nan
+            for row, members in enumerate(own[block]):
+                if members:
+                    scores[row, members] = np.nan
+            ranked = RankedScores(scores, self.settings, max(map(len, left_out)))
+            return np.stack([ranked.statistics(scores[:, list(members)]) for members in left_out], axis=1)
+
+        table = np.empty((2, len(left_out), len(side.ids)), side.matrix.values.dtype)
+        parts = list(blocks(len(side.ids), max(1, _CELLS // len(side.members))))
+        results = self.workers.map(statistics, parts, f"measuring the {side.name} cohort")
+        for block, result in zip(parts, results, strict=True):
+            table[:, :, block] = result
+        return _Scale(side, *table)

@@ -1,6 +1,5 @@
 """NAP and SVMs over collections of supervectors, which are streamed in blocks: only their dot products are held."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -11,7 +10,7 @@ import numpy as np
 from tradewind.arrays import Array, blocks
 from tradewind.batch.workers import Workers, units_of
 from tradewind.errors import InputError, count
-from tradewind.scores.cohort import Identities
+from tradewind.scores.cohort import Identities, same_speakers
 from tradewind.scores.trials import Trials, groups
 from tradewind.svm.machine import separate, solver
 from tradewind.svm.nuisance import Nuisance, nuisance_coefficients
@@ -109,17 +108,14 @@ def train_machines(
     An impostor speaker is left out of a model that has its name, shares a segment with it, or is the same speaker in
     `described` (id -> speaker).
     """
-    solver()
+    solver()  # so that its absence is reported before the long work
     cohort = list(dict.fromkeys(segment for segments in impostors.values() for segment in segments))
-    identities, places = Identities(impostors, enrolments, described or {}), defaultdict(list)
-    for place, segment in enumerate(cohort):
-        for speaker in identities.speakers(segment):
-            places[speaker].append(place)
+    identities = Identities(impostors, enrolments, described or {})
+    own = dict(zip(enrolments, same_speakers(list(enrolments), cohort, identities.speakers), strict=True))
 
     def allowed(model: str) -> Array:
         mask = np.ones(len(cohort), bool)
-        for speaker in identities.speakers(model):
-            mask[places[speaker]] = False
+        mask[list(own[model])] = False
         if not mask.any():
             raise InputError(f"{model} has no impostors but its own speaker; add other speakers to their list")
         return mask
@@ -132,7 +128,8 @@ def train_machines(
         units = [(enrolments[model], part, allowed(model)) for model, part in zip(models, cross, strict=True)]
         coefficients, offsets = np.zeros((len(models), len(targets) + len(cohort)), gram.dtype), np.empty(len(models))
         solutions = workers.map(partial(_solve, rows, gram, settings), units, "training")
-        for row, (of_targets, of_impostors, offsets[row]) in enumerate(solutions):
+        for row, (of_targets, of_impostors, offset) in enumerate(solutions):
+            offsets[row] = offset
             coefficients[row, bounds[row] : bounds[row + 1]] = of_targets
             coefficients[row, len(targets) :] = of_impostors
         normals = _combinations(rows, targets + cohort, coefficients, workers)

@@ -1,6 +1,7 @@
 """Cohorts: who their members are, and the centre and spread of their scores with any of them left out."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -27,6 +28,17 @@ class Identities:
         names |= {self._owners[segment] for segment in names if segment in self._owners}
         names |= {self._described[known] for known in names if known in self._described}
         return names.union(*(self._aliases.get(known, ()) for known in names))
+
+
+def same_speakers(
+    names: Sequence[str], members: Sequence[str], speakers: Callable[[str], Collection[str]]
+) -> list[tuple[int, ...]]:
+    """For each name, the places of the cohort's members that share a speaker with it."""
+    places = defaultdict(list)
+    for place, member in enumerate(members):
+        for speaker in speakers(member):
+            places[speaker].append(place)
+    return [tuple(sorted({place for speaker in speakers(name) for place in places[speaker]})) for name in names]
 
 
 class RankedScores:
