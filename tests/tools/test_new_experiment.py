@@ -1,3 +1,5 @@
+import shutil
+import stat
 from itertools import product
 from pathlib import Path
 
@@ -6,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from support import refusal, run, write
+from support import ROOT, refusal, run, write
 from tradewind.experiment.protocol import read_protocol, segments_of
 from tradewind.io.audio import AudioSource
 from tradewind.io.features import open_features
@@ -135,3 +137,13 @@ def test_dense_keys_and_id_maps(toolkit):
     protocol = made(f"audio --format {toolkit} --key key.h5 --enrol enrol.h5")
     assert pairs(protocol.trials) == ["m sre/t_a", "m sre/t_b"] and protocol.key.targets.tolist() == [False, True]
     assert protocol.audio["sre/e_b"].channel == 1
+
+
+def test_a_read_only_install_gives_a_folder_that_can_be_edited(built, monkeypatch):
+    shipped = Path(shutil.copytree(ROOT / "cfg", "shipped"))
+    for path in [*shipped.rglob("*"), shipped]:
+        path.chmod(0o555)
+    monkeypatch.setattr("tradewind_tools.shared.stages.shipped_configuration", lambda: shipped)
+    run("NewExperiment -o mine", built / "voices")
+    assert Path("mine/cfg/recipes/main.mk").is_file()
+    assert all(path.stat().st_mode & stat.S_IWUSR for path in Path("mine").rglob("*"))

@@ -45,7 +45,7 @@ class Options(Seeded, Common):
 
 def run(options: Options) -> None:
     from tradewind.experiment.protocol import read_protocol, write_protocol
-    from tradewind.io.atomic import new_folder
+    from tradewind.io.atomic import new_folder, write_text
     from tradewind_tools.shared.stages import shipped_configuration
 
     with new_folder(options.output) as folder:
@@ -58,7 +58,9 @@ def run(options: Options) -> None:
         write_protocol(folder / "lists", protocol)
         if options.source and (options.source / "dev" / "trials.lst").exists():
             write_protocol(folder / "lists" / "dev", read_protocol(options.source / "dev", protocol))
-        shutil.copytree(shipped_configuration(), folder / "cfg", copy_function=shutil.copyfile)
+        for path in filter(Path.is_file, (cfg := shipped_configuration()).rglob("*")):
+            # By content, since copytree would hand on the modes of a read-only install.
+            write_text(folder / "cfg" / path.relative_to(cfg), path.read_text("utf-8"))
         _write_makefile(folder, options, protocol)
         _choose_costs(folder / "cfg" / "settings", options.format)
     sizes = count(len(protocol.background), "background speaker"), count(len(protocol.enrol), "model")

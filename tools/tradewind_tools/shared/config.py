@@ -96,7 +96,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.load(read_text(path).expandtabs(2), Loader)
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        problem = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise InputError(f"{path} is not valid YAML: {problem} Check that line, and use only plain spaces.") from None
     if content and not isinstance(content, dict):
         raise InputError(f"{path} should hold `key: value` lines")
     return content or {}
