@@ -69,3 +69,20 @@ def test_refuses_a_cohort_that_is_missing_constant_or_incomplete():
     assert "such as m1, do not vary over a cohort of 3" in refusal(f"{command} --method z --z-scores constant.txt")
     assert "lack 1 model, such as 'm1'" in refusal(f"{command} --method z --z-scores other.txt")
     assert "repeated" in refusal(f"{command} --method z --z-scores other.txt other.txt")
+
+
+def test_refuses_a_cohort_that_was_scored_another_way():
+    write_vector_protocol(speakers=10)
+    run("IvNorm --vectors iv.h5 --list background.lst -o norm.h5")
+    score_all("--backend norm.h5")
+    for flags, cause in {"": "one back end", "--backend norm.h5 --scoring 2cov": "2cov against cosine"}.items():
+        run(f"IvTest --vectors iv.h5 --enrol enrol.lst --segments background.lst {flags} -o z.h5")
+        assert cause in refusal(f"ComputeNorm --scores scores.h5 {COHORTS} -o normed.h5")
+
+
+def test_merged_scores_keep_their_fills():
+    vectors = write_vector_protocol(speakers=10, sessions=1)
+    save_vectors("iv.h5", {name: vector for name, vector in vectors.items() if name != "m0-3"})
+    score_all("--on-unusable skip --fill -50")
+    run("MergeScores scores.h5 --trials trials.lst -o merged.h5")
+    assert normed(f"--scores merged.h5 {COHORTS}")["m0", "m0-3"] == -50

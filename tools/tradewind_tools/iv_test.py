@@ -34,6 +34,7 @@ def run(options: Options) -> None:
     from tradewind.errors import InputError
     from tradewind.io.header import is_hdf5_name
     from tradewind.io.lists import read_groups, read_segments
+    from tradewind.io.models import fingerprint
     from tradewind.io.trials import write_score_matrix
     from tradewind.io.vectors import open_vectors
     from tradewind_tools.shared.backends import load_backend
@@ -42,7 +43,8 @@ def run(options: Options) -> None:
 
     vectors = open_vectors(options.vectors)
     backend, source = load_backend(options.backend, vectors)
-    scorer = backend.scorer(options.scoring or ("plda" if backend.plda else "cosine"))
+    scoring = options.scoring or ("plda" if backend.plda else "cosine")
+    scorer = backend.scorer(scoring)
     enrol = read_groups(options.enrol) if options.enrol else {name: [name] for name in vectors}
     # A whole crossing goes to HDF5 block by block, and never becomes a list of trials.
     if options.segments and options.output and is_hdf5_name(options.output) and not options.shard:
@@ -50,7 +52,7 @@ def run(options: Options) -> None:
     else:
         job = ScoringJob(options, enrol, options.output)
         models, segments = job.trials.used_ids()
-    header = job.header(vectors.header, source)
+    header = job.header(vectors.header, source, depends={"back end": fingerprint(backend), "scoring": scoring})
 
     if options.enrol:
         models = present(models, enrol, "enrolment list", job.unusable)

@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tradewind.errors import InputError
 from tradewind.settings import setting
 from tradewind_tools.shared.command import Tool
 from tradewind_tools.shared.options import Common
@@ -25,22 +24,24 @@ class Options(Common):
 def run(options: Options) -> None:
     from dataclasses import replace
 
-    from tradewind.io.header import is_hdf5_name
+    from tradewind.io.header import is_hdf5_name, read_header
     from tradewind.io.trials import read_scores, read_trials, recorded_fill, write_trials
-    from tradewind.io.windows import holds_windows, read_windows, write_windows
-    from tradewind.scores.trials import scores_for
-    from tradewind.scores.windows import merged
+    from tradewind.io.windows import holds_windows, merge_windows
+    from tradewind.scores.trials import rows_of
     from tradewind_tools.shared.job import Job
 
     job, trials = Job(options), replace(read_trials(options.trials), targets=None, conditions={})
-    header = job.header(fill=recorded_fill(options.parts))
+    sources = [read_header(path) for path in options.parts if is_hdf5_name(path)]
+    skipped = {name: reason for source in sources for name, reason in source.skipped.items()}
+    header = replace(job.header(fill=recorded_fill(options.parts)), skipped=skipped)
+    held = read_scores(options.parts)
+    assert held.scores is not None
+    rows = rows_of(trials, held)
+    scored = replace(trials, scores=held.scores[rows])
     if options.output and is_hdf5_name(options.output) and all(map(holds_windows, options.parts)):
-        parts = list(map(read_windows, options.parts))
-        if len({part.layout for part in parts}) > 1:
-            raise InputError("the files' windows differ in length or hop; score them with the same settings")
-        write_windows(options.output, header, parts[0].layout, trials, *merged(parts, trials))
+        merge_windows(options.output, header, options.parts, scored, rows)
     else:
-        write_trials(options.output, replace(trials, scores=scores_for(trials, read_scores(options.parts))), header)
+        write_trials(options.output, scored, header)
     job.report(len(trials), "trial", "merged")
 
 

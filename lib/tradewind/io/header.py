@@ -96,6 +96,11 @@ def read_header(path: Path, *kinds: str) -> Header:
     return header
 
 
+def read_dataset(path: Path, name: str) -> Any:
+    with open_file(path)[0] as file:
+        return file[name][()]
+
+
 def is_hdf5_name(path: Path) -> bool:
     return path.suffix.lower() in (".h5", ".hdf5")
 

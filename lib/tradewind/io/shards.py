@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from tradewind.arrays import Array
 from tradewind.errors import InputError, Unusable
 from tradewind.io.atomic import replacing
 from tradewind.io.collection import Collection, write_collection
-from tradewind.io.header import Header, open_file, read_header
+from tradewind.io.header import Header, open_file, read_dataset, read_header
 from tradewind.io.trials import read_scores, write_trials
-from tradewind.io.windows import read_windows, write_windows
-from tradewind.scores.trials import Trials
+from tradewind.io.windows import merge_windows
 
 _VARY_BY_SHARD = ("shard", "output", "jobs", "quiet", "scheduler")
 
@@ -34,37 +33,22 @@ def merge_shards(paths: Sequence[Path], output: Path) -> None:
     if len(paths) == 1:
         with replacing(output) as temporary:
             shutil.copyfile(paths[0], temporary)
-    elif header.kind == "scores":
-        write_trials(output, _in_list_order(paths)[0], header)
-    elif header.kind == "windows":
-        _merge_windows(paths, output, header)
+    elif header.kind in ("scores", "windows"):
+        _merge_trials(paths, output, header)
     else:
         _merge_collections(paths, output, header)
 
 
-def _in_list_order(paths: Sequence[Path]) -> tuple[Trials, list[Array]]:
-    """All the scored trials, and where each shard's stand among them."""
-    places = [_dataset(path, "place") for path in paths]
-    trials = read_scores(paths)
-    order = np.empty(len(trials), np.int64)
-    order[np.concatenate(places)] = np.arange(len(trials))
-    return trials.take(order), places
-
-
-def _merge_windows(paths: Sequence[Path], output: Path, header: Header) -> None:
-    trials, places = _in_list_order(paths)
-    counts = np.empty(len(trials), np.int64)
-    for path, rows in zip(paths, places, strict=True):
-        counts[rows] = np.diff(_dataset(path, "offsets"))
-
-    def results() -> Iterator[tuple[Array, Array, Array]]:
-        assert trials.scores is not None
-        for path, rows in zip(paths, places, strict=True):
-            windows = read_windows(path)
-            for row, scores in zip(rows[:, None], np.split(windows.scores, windows.offsets[1:-1]), strict=False):
-                yield row, trials.scores[row], scores[None]
-
-    write_windows(output, header, read_windows(paths[0]).layout, trials, counts, results())
+def _merge_trials(paths: Sequence[Path], output: Path, header: Header) -> None:
+    """Each shard records the places of its trials in the whole list."""
+    places = np.concatenate([read_dataset(path, "place") for path in paths])
+    rows = np.empty(len(places), np.int64)
+    rows[places] = np.arange(len(places))
+    scored = read_scores(paths).take(rows)
+    if header.kind == "windows":
+        merge_windows(output, header, paths, scored, rows)
+    else:
+        write_trials(output, scored, header)
 
 
 def _merge_collections(paths: Sequence[Path], output: Path, header: Header) -> None:
@@ -81,11 +65,6 @@ def _merge_collections(paths: Sequence[Path], output: Path, header: Header) -> N
 class _Arrays(Collection[dict[str, Array]]):
     def __getitem__(self, name: str) -> dict[str, Array]:
         return self.arrays(name)
-
-
-def _dataset(path: Path, name: str) -> Array:
-    with open_file(path)[0] as file:
-        return file[name][()]
 
 
 def in_shard_order(paths: Sequence[Path]) -> list[Path]:

@@ -1,6 +1,6 @@
 """Window scores. Trial i owns score[offsets[i]:offsets[i + 1]]; a window without a decision is NaN."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +8,17 @@ import h5py
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.io.header import Header, creating, is_hdf5_name, open_file, read_header, read_strings, write_strings
+from tradewind.errors import InputError
+from tradewind.io.header import (
+    Header,
+    creating,
+    is_hdf5_name,
+    open_file,
+    read_dataset,
+    read_header,
+    read_strings,
+    write_strings,
+)
 from tradewind.scores.trials import Trials, column_of
 from tradewind.scores.windows import WindowLayout, WindowScores
 
@@ -58,3 +68,21 @@ def read_windows(path: Path) -> WindowScores:
 def read_window_trials(file: h5py.File) -> Trials:
     models, segments = column_of(read_strings(file, "model")), column_of(read_strings(file, "segment"))
     return Trials(models.values, segments.values, models.codes, segments.codes, scores=file["recording_score"][()])
+
+
+def merge_windows(output: Path, header: Header, paths: Sequence[Path], scored: Trials, rows: Array) -> None:
+    """Write the windows of trials that stand at `rows` (N,) of the files end to end, holding one file at a time."""
+    counts = [np.diff(read_dataset(path, "offsets")) for path in paths]
+    starts = np.cumsum([0, *map(len, counts)])
+    layout = read_windows(paths[0]).layout
+
+    def results() -> Iterator[tuple[Array, Array, Array]]:
+        assert scored.scores is not None
+        for path, start, stop in zip(paths, starts, starts[1:], strict=False):
+            part = read_windows(path)
+            if part.layout != layout:
+                raise InputError(f"{path} and {paths[0]} differ in window or hop; score them with the same settings")
+            for trial in np.flatnonzero((rows >= start) & (rows < stop)):
+                yield np.array([trial]), scored.scores[[trial]], part.of_row(rows[trial] - start)[None]
+
+    write_windows(output, header, layout, scored, np.concatenate(counts)[rows], results())

@@ -89,7 +89,7 @@ def timelines(
             )
         turns = np.array([turn[:2] for turn in truth[segment]], float)
         own = np.array([turn[2] in (model, speakers.get(model)) for turn in truth[segment]])
-        scores = windows.scores[windows.offsets[row] : windows.offsets[row + 1]]
+        scores = windows.of_row(row)
         threshold = None if thresholds is None else float(thresholds[trials.models[index]])
         found.append(
             Timeline(trials.name(index), scores, windows.layout, turns[own], turns[~own], threshold, lock_after)

@@ -1,12 +1,11 @@
 """Scores of sliding windows."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.scores.trials import Trials, concatenate, rows_of, scores_for
+from tradewind.scores.trials import Trials, rows_of
 
 
 @dataclass(frozen=True)
@@ -25,23 +24,14 @@ class WindowScores:
     scores: Array  # (offsets[-1],) float32
     layout: WindowLayout
 
+    def of_row(self, row: int) -> Array:
+        return self.scores[self.offsets[row] : self.offsets[row + 1]]
+
     def of(self, key: Trials) -> Trials:
         """One row for each window of the key's trials, with the window's score."""
-        rows = rows_of(key, self.trials, "the window scores")
+        rows, scores = rows_of(key, self.trials, "the window scores"), self.scores
         counts = np.diff(self.offsets)[rows]
-        if np.array_equal(rows, np.arange(len(self.trials))):
-            scores = self.scores
-        else:
-            scores = self.scores[
-                np.arange(counts.sum()) + np.repeat(self.offsets[rows] - counts.cumsum() + counts, counts)
-            ]
+        if not np.array_equal(rows, np.arange(len(self.trials))):
+            moves = self.offsets[rows] - (counts.cumsum() - counts)  # from where a trial will start to where it does
+            scores = scores[np.arange(counts.sum()) + np.repeat(moves, counts)]
         return replace(key.take(np.repeat(np.arange(len(key), dtype=np.int32), counts)), scores=scores)
-
-
-def merged(parts: Sequence[WindowScores], trials: Trials) -> tuple[Array, Iterator[tuple[Array, Array, Array]]]:
-    """Each listed trial's number of windows (N,), and for each in turn its row (1,), score (1,) and windows (1, W)."""
-    held = concatenate([part.trials for part in parts])
-    rows, whole = rows_of(trials, held, "the window scores"), scores_for(trials, held)
-    windows = [scores for part in parts for scores in np.split(part.scores, part.offsets[1:-1])]
-    results = ((np.array([place]), whole[place : place + 1], windows[row][None]) for place, row in enumerate(rows))
-    return np.array([len(windows[row]) for row in rows]), results
