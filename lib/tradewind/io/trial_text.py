@@ -1,21 +1,20 @@
-"""Trial lists, keys and scores as text, parsed and formatted by Arrow a block at a time."""
+"""Trial lists, keys and scores as text, parsed by Arrow a block at a time."""
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from tradewind.arrays import Array, blocks
-from tradewind.batch.workers import Workers
+from tradewind.arrays import Array
 from tradewind.errors import InputError
+from tradewind.io.columns import blocks_of_lines, not_text, parse_score, write_columns
 from tradewind.io.lists import is_header
-from tradewind.scores.trials import BLOCK, Column, Trials
+from tradewind.scores.trials import Column, Trials
 
 _BLOCK_BYTES = 1 << 25
 _LONGEST_LINE = 1 << 16
@@ -28,7 +27,9 @@ _LABELS = dict.fromkeys(("target", "tgt", "true", "1"), True) | dict.fromkeys(
 def read_trial_text(path: Path, scored: bool) -> Trials:
     """`model segment [label [condition ...]]` lines, or `model segment score`. A header names the conditions."""
     tables, names = [], None
-    for block in _blocks_of_lines(path):
+    for block in blocks_of_lines(path, _BLOCK_BYTES):
+        if b"\t" in block or b"\r" in block:
+            block = block.translate(_BLANKS)
         if names is None:
             names, block = _column_names(path, _tidy_start(block), scored)
         if names:
@@ -42,15 +43,7 @@ def read_trial_text(path: Path, scored: bool) -> Trials:
     targets = _targets(path, _column(columns.pop(0))) if columns else None
     conditions = {name: _column(columns.pop(0)) for name in names[3:]}
     pa.default_memory_pool().release_unused()
-    return Trials(model.values, segment.values, model.codes, segment.codes, targets, scores, conditions)
-
-
-def _blocks_of_lines(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while block := file.read(_BLOCK_BYTES) + file.readline():
-            if b"\0" in block:
-                raise InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
-            yield block.translate(_BLANKS) if b"\t" in block or b"\r" in block else block
+    return Trials.of_columns(model, segment, targets=targets, scores=scores, conditions=conditions)
 
 
 def _tidy_start(block: bytes) -> bytes:
@@ -69,7 +62,8 @@ def _column_names(path: Path, block: bytes, scored: bool) -> tuple[list[str] | N
         layout = "model segment score" if scored else "model segment [target|nontarget]"
         raise _at_line(path, first, f"expected '{layout}', separated by spaces or tabs")
     names = ["model", "segment", "score" if scored else "label"][: len(first)]
-    if is_header(first) and not (len(first) > 2 and (first[2].lower() in _LABELS or first[2][-1].isdigit())):
+    has_label_or_score = len(first) > 2 and (first[2].lower() in _LABELS or first[2][-1].isdigit())
+    if is_header(first) and not has_label_or_score:
         if re.match(r"(?i)seg|test|utt", first[0]) and re.match(r"(?i)model|spk|speaker|enrol", first[1]):
             raise _at_line(path, first, "the model must come first, then the segment")
         return names + [name.lower() for name in first[3:]], block[end:]
@@ -130,13 +124,9 @@ def _first_fault(path: Path, block: bytes, names: list[str], scored: bool) -> In
             return _at_line(
                 path, fields, f"{len(fields)} fields, where the first line has {len(names)} (a space ends a field)"
             )
-        if fields and scored and not _is_score(fields[2]):
+        if fields and scored and parse_score(fields[2]) is None:
             return _at_line(path, fields, f"the score {fields[2]!r} is not a finite number")
-    return InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
-
-
-def _is_score(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text)) and abs(float(text)) < 3.4e38
+    return not_text(path)
 
 
 def _at_line(path: Path, fields: Sequence[str], problem: str, column: int | None = None) -> InputError:
@@ -150,22 +140,11 @@ def _at_line(path: Path, fields: Sequence[str], problem: str, column: int | None
 
 def write_trial_text(file: BinaryIO, trials: Trials) -> None:
     """`model segment score` lines, with the shortest digits that read back exactly; without scores, a trial list."""
-    columns = [Column(trials.model_ids, trials.models), Column(trials.segment_ids, trials.segments)]
-    if trials.scores is None and trials.targets is not None:
+    columns: list[Column | Array] = [trials.model_column, trials.segment_column]
+    if trials.scores is not None:
+        columns.append(trials.scores)
+    elif trials.targets is not None:
         columns += [Column(["nontarget", "target"], trials.targets.view(np.int8)), *trials.conditions.values()]
         if trials.conditions:
             file.write(" ".join(["model", "segment", "label", *trials.conditions]).encode() + b"\n")
-    tables = [pa.array([f"{value} " for value in column.values], pa.string()) for column in columns]
-    if trials.scores is None:
-        tables[-1] = pa.array(columns[-1].values, pa.string())
-
-    def text_of(block: slice) -> pa.Buffer:
-        fields = [table.take(column.codes[block]) for table, column in zip(tables, columns, strict=True)]
-        if trials.scores is not None:
-            fields.append(pa.array(trials.scores[block]).cast(pa.string()))
-        lines = pc.binary_join_element_wise(*fields, "\n", "")
-        _, offsets, text = lines.buffers()
-        return text[: np.frombuffer(offsets, np.int32)[len(lines)]]
-
-    for text in Workers(pa.cpu_count()).map(text_of, list(blocks(len(trials), BLOCK // 4))):
-        file.write(text)
+    write_columns(file, columns, len(trials))

@@ -67,7 +67,7 @@ def read_windows(path: Path) -> WindowScores:
 
 def read_window_trials(file: h5py.File) -> Trials:
     models, segments = column_of(read_strings(file, "model")), column_of(read_strings(file, "segment"))
-    return Trials(models.values, segments.values, models.codes, segments.codes, scores=file["recording_score"][()])
+    return Trials.of_columns(models, segments, scores=file["recording_score"][()])
 
 
 def merge_windows(output: Path, header: Header, paths: Sequence[Path], scored: Trials, rows: Array) -> None:

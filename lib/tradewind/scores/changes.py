@@ -82,7 +82,7 @@ def timelines(
     """One for each trial. `truth` is segment -> (start, end, speaker) turns, naming owners by model or speaker."""
     found = []
     for index, row in enumerate(rows_of(trials, windows.trials, "the window scores").tolist()):
-        model, segment = trials.model_ids[trials.models[index]], trials.segment_ids[trials.segments[index]]
+        model, segment = trials.pair(index)
         if segment not in truth:
             raise InputError(
                 f"the truth has no turns for {segment} (it has recordings like {next(iter(truth))}); label it"

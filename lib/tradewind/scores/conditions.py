@@ -45,9 +45,7 @@ class Conditions:
         if name in trials.conditions:
             return trials.conditions[name]
         if name in ("model", "segment"):
-            return Column(
-                *((trials.model_ids, trials.models) if name == "model" else (trials.segment_ids, trials.segments))
-            )
+            return trials.model_column if name == "model" else trials.segment_column
         if name == "known" and name not in self.meta:
             enrolled = np.isin(self.speakers.of_segment, self.speakers.of_model)
             return Column(["N", "Y"], enrolled.view(np.int8)[trials.segments])

@@ -39,7 +39,11 @@ class Trials:
         listed = list(pairs)
         models, segments = column_of(pair[0] for pair in listed), column_of(pair[1] for pair in listed)
         labels = None if targets is None else np.fromiter(targets, bool)
-        return cls(models.values, segments.values, models.codes, segments.codes, labels)
+        return cls.of_columns(models, segments, targets=labels)
+
+    @classmethod
+    def of_columns(cls, models: Column, segments: Column, **fields: Any) -> "Trials":
+        return cls(models.values, segments.values, models.codes, segments.codes, **fields)
 
     @classmethod
     def crossing(cls, model_ids: Sequence[str], segment_ids: Sequence[str]) -> "Trials":
@@ -50,8 +54,20 @@ class Trials:
     def __len__(self) -> int:
         return len(self.models)
 
+    @property
+    def model_column(self) -> Column:
+        return Column(self.model_ids, self.models)
+
+    @property
+    def segment_column(self) -> Column:
+        return Column(self.segment_ids, self.segments)
+
+    def pair(self, row: int) -> tuple[str, str]:
+        """A trial's model and segment."""
+        return self.model_ids[self.models[row]], self.segment_ids[self.segments[row]]
+
     def name(self, row: int) -> str:
-        return f"{self.model_ids[self.models[row]]} {self.segment_ids[self.segments[row]]}"
+        return " ".join(self.pair(row))
 
     def take(self, rows: Array | slice) -> "Trials":
         """Some of the trials; the id tables stay whole."""
@@ -128,12 +144,12 @@ def concatenate(parts: Sequence[Trials]) -> Trials:
     """Lists end to end, with the columns that all of them have."""
     if len(parts) == 1:
         return parts[0]
-    models = joined_columns([Column(part.model_ids, part.models) for part in parts])
-    segments = joined_columns([Column(part.segment_ids, part.segments) for part in parts])
+    models = joined_columns([part.model_column for part in parts])
+    segments = joined_columns([part.segment_column for part in parts])
     targets, scores = _joined([part.targets for part in parts]), _joined([part.scores for part in parts])
     shared = [name for name in parts[0].conditions if all(name in part.conditions for part in parts)]
     conditions = {name: joined_columns([part.conditions[name] for part in parts]) for name in shared}
-    return Trials(models.values, segments.values, models.codes, segments.codes, targets, scores, conditions)
+    return Trials.of_columns(models, segments, targets=targets, scores=scores, conditions=conditions)
 
 
 def _joined(columns: Sequence[Array | None]) -> Array | None:

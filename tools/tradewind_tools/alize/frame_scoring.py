@@ -148,7 +148,5 @@ def _lines_by_part(
 
 
 def _line(trials: Trials, gender: str, threshold: float, period: float, row: int, score: float, *frames: float) -> str:
-    model, test = trials.model_ids[trials.models[row]], trials.segment_ids[trials.segments[row]]
-    return lia_line(
-        gender, model, test, "".join(f"{frame * period:.10g} " for frame in frames), score >= threshold, score
-    )
+    times = "".join(f"{frame * period:.10g} " for frame in frames)
+    return lia_line(gender, *trials.pair(row), times, score >= threshold, score)

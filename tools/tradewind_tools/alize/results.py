@@ -35,7 +35,7 @@ class Results:
         trials = self.trials
         if not np.isfinite(self.scores).all():
             raise InputError(f"the score of trial {trials.name(int(np.isfinite(self.scores).argmin()))} is not finite")
-        columns = self.genders, (trials.model_ids, trials.models), (trials.segment_ids, trials.segments), self.notes
+        columns = self.genders, trials.model_column, trials.segment_column, self.notes
         tables = [(np.array(values, object), codes) for values, codes in columns]
         for block in blocks(len(trials), 1 << 16):
             texts = (table[codes[block]].tolist() for table, codes in tables)
@@ -72,7 +72,7 @@ def read_results(path: Path, layout: str = "lia") -> Results:
         raise InputError(f"{path} holds no scores")
     columns = np.array(codes, np.int32).reshape(-1, len(tables)).T
     genders, models, tests, notes = (Column(list(table), row) for table, row in zip(tables, columns, strict=True))
-    return Results(Trials(models.values, tests.values, models.codes, tests.codes), np.array(scores), genders, notes)
+    return Results(Trials.of_columns(models, tests), np.array(scores), genders, notes)
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -88,5 +88,4 @@ def trials_of(lines: Sequence[Sequence[str]], test_first: bool = True) -> Trials
     """From an index whose lines are a test and its models, or a model and its tests."""
     heads, others = column_of(line[0] for line in lines), column_of(name for line in lines for name in line[1:])
     heads = Column(heads.values, np.repeat(heads.codes, [len(line) - 1 for line in lines]))
-    models, tests = (others, heads) if test_first else (heads, others)
-    return Trials(models.values, tests.values, models.codes, tests.codes)
+    return Trials.of_columns(others, heads) if test_first else Trials.of_columns(heads, others)

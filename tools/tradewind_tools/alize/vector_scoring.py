@@ -62,9 +62,7 @@ def _usable(back_end: BackEnd, trials: Trials) -> tuple[Trials, list[list[str]],
         enrolled = {model for model, names in enrolments.items() if any(name in vectors for name in names)}
         kept = trials.take(trials.among(enrolled, vectors))
         experiment.require(len(kept) > 0)
-        trials = Trials.of(
-            (kept.model_ids[m], kept.segment_ids[s]) for m, s in zip(kept.models, kept.segments, strict=True)
-        )
+        trials = Trials.of(map(kept.pair, range(len(kept))))
     return trials, [enrolments[model] for model in trials.model_ids], vectors
 
 

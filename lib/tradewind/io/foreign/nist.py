@@ -14,8 +14,9 @@ import numpy as np
 
 from tradewind.arrays import Array
 from tradewind.errors import InputError
+from tradewind.io.columns import parse_score, write_columns
 from tradewind.io.foreign.settings import ListKind
-from tradewind.io.foreign.table import Table, read_table, translated, write_table
+from tradewind.io.foreign.table import Table, read_table, translated
 from tradewind.io.lists import numbered_lines
 from tradewind.scores.trials import Column, Trials, column_of, scores_for
 
@@ -83,7 +84,7 @@ def read_trial_list(path: Path, evaluation: str, kind: ListKind) -> Listing:
     columns = _named(table, evaluation, kind)
     segments, references = _segments(table, columns, evaluation)
     models = columns["model"]
-    trials = Trials(models.values, segments.values, models.codes, segments.codes)
+    trials = Trials.of_columns(models, segments)
     genders = {}
     if "gender" in columns:
         gender = translated(columns["gender"], lambda text: _GENDERS.get(text.lower(), ""))
@@ -91,7 +92,8 @@ def read_trial_list(path: Path, evaluation: str, kind: ListKind) -> Listing:
         if kind == "trials":  # a test in these lists is of its model's gender
             genders |= _value_of_each(segments, gender)
     if "score" in columns:
-        trials = replace(trials, scores=table.decoded(columns["score"], _score, "a finite score").astype(np.float32))
+        scores = table.decoded(columns["score"], parse_score, "a finite score")
+        trials = replace(trials, scores=scores.astype(np.float32))
     if "label" in columns:
         trials = _labelled(table, trials, columns)
     return Listing(trials, {}, references, {name: gender for name, gender in genders.items() if gender})
@@ -103,7 +105,7 @@ def read_enrolment(path: Path, evaluation: str) -> Listing:
     if evaluation not in _LAYOUTS:
         listing = read_trial_list(path, evaluation, "trials")
         for row in range(len(listing.trials)):
-            model, segment = listing.trials.name(row).split()
+            model, segment = listing.trials.pair(row)
             groups.setdefault(model, []).append(segment)
         return Listing(groups=groups, references=listing.references, genders=listing.genders)
     references, genders = {}, {}
@@ -148,7 +150,7 @@ def write_submission(
         table = read_table(path)
         listed = _named(table, evaluation, "trials")
         models, (segments, _) = listed["model"], _segments(table, listed, evaluation)
-        scores = scores_for(Trials(models.values, segments.values, models.codes, segments.codes), scored)
+        scores = scores_for(Trials.of_columns(models, segments), scored)
         columns: dict[str, Column | Array | str] = {**listed, "score": scores}
         if evaluation in DECIDING:
             task = re.fullmatch(r"(\w+)-(\w+)", path.stem) or re.fullmatch(r"(\w+)-(\w+)", DECIDING[evaluation])
@@ -164,7 +166,7 @@ def write_submission(
             header = {name: text for name, text in zip(listed, table.header, strict=True) if name in _IDS}
             names, separator = [*header, "score"], "\t"
             file.write(b"" if written else "\t".join([*header.values(), "LLR\n"]).encode())
-        write_table(file, [columns[name] for name in names], len(scores), separator)
+        write_columns(file, [columns[name] for name in names], len(scores), separator)
         written += len(scores)
     return written
 
@@ -223,7 +225,7 @@ def _labelled(table: Table, trials: Trials, columns: Mapping[str, Column]) -> Tr
     labels = translated(columns["label"], str.lower)
     targets = table.decoded(columns["label"], lambda text: _TARGETS.get(text.lower()), "target or nontarget")
     conditions = {
-        name: translated(column, lambda text: text.upper() if text in "yn" else re.sub(r"\s", "_", text))
+        name: translated(column, lambda text: text.upper() if text in ("y", "n") else re.sub(r"\s", "_", text))
         for name, column in columns.items()
         if name not in (*_IDS, "label", "scored")
     }
@@ -250,8 +252,3 @@ def _reference(text: str) -> Reference | None:
 
 def _bare(file: str) -> str:
     return _EXTENSION.sub("", re.split(r"[/\\]", file)[-1])
-
-
-def _score(text: str) -> float | None:
-    is_number = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text)
-    return float(text) if is_number and abs(float(text)) < 3.4e38 else None

@@ -1,19 +1,19 @@
-"""Evaluation lists as columns of text. They run to tens of millions of lines, so Arrow parses and formats them."""
+"""Evaluation lists as columns of text. Unlike our own lists, they may have commas, quotes and empty fields."""
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from tradewind.arrays import Array, blocks
+from tradewind.arrays import Array
 from tradewind.errors import InputError
+from tradewind.io.columns import blocks_of_lines
 from tradewind.scores.trials import Column, column_of, joined_columns
 
 Value = TypeVar("Value")
@@ -60,14 +60,16 @@ def read_table(path: Path) -> Table:
     header: list[str] = []
     parts: list[list[Column]] = []
     separator, width = b"", 0
-    for block in _blocks(path):
+    for lines in blocks_of_lines(path, _BLOCK_BYTES):
+        block = lines.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n") + b"\n"
         if not width:
             while block and _NO_DATA.match(first := block[: block.find(b"\n")]):
                 block = block[len(first) + 1 :]
             if not block:
                 continue
             named = any(map(_COLUMN_NAME.fullmatch, re.split(rb'[\s,;"]+', first)))
-            separator = next((mark for mark in (b",", b";", b"\t")[: 2 + named] if mark in first), b" ")
+            marks = (b",", b";", b"\t") if named else (b",", b";")
+            separator = next((mark for mark in marks if mark in first), b" ")
             fields = _fields(first, separator)
             width = len(fields)
             if named:
@@ -76,14 +78,6 @@ def read_table(path: Path) -> Table:
     if not parts:
         raise InputError(f"{path} lists nothing")
     return Table(path, header, [joined_columns(pieces) for pieces in zip(*parts, strict=True)])
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while block := file.read(_BLOCK_BYTES) + file.readline():
-            if b"\0" in block:
-                raise InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
-            yield block.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n") + b"\n"
 
 
 def _fields(line: bytes, separator: bytes) -> list[bytes]:
@@ -105,9 +99,8 @@ def _parse(path: Path, block: bytes, separator: bytes, width: int) -> list[list[
     if table is None:
         raise InputError(f"{path} is not UTF-8 text, or has a stray quote; save it as UTF-8")
     merged = [column.fill_null("-").dictionary_encode().combine_chunks() for column in table.columns]
-    return [
-        [Column([text.strip() for text in part.dictionary.to_pylist()], part.indices.to_numpy()) for part in merged]
-    ]
+    columns = [Column(list(map(str.strip, part.dictionary.to_pylist())), part.indices.to_numpy()) for part in merged]
+    return [columns]
 
 
 def _arrow(block: bytes, separator: bytes, width: int) -> pa.Table | None:
@@ -125,19 +118,3 @@ def _arrow(block: bytes, separator: bytes, width: int) -> pa.Table | None:
         return None
     blank_field = separator == b" " and any(column.null_count for column in table.columns)
     return table if len(table) and not blank_field else None
-
-
-def write_table(file: BinaryIO, columns: Sequence[Column | Array | str], rows: int, separator: str) -> None:
-    """A column is text, numbers (written with the shortest digits that read back exactly), or one constant."""
-    tables = [pa.array(column.values, pa.string()) if isinstance(column, Column) else None for column in columns]
-    for block in blocks(rows, 1 << 20):
-        fields = []
-        for column, table in zip(columns, tables, strict=True):
-            if isinstance(column, Column):
-                fields.append(pc.take(table, column.codes[block]))
-            else:
-                fields.append(column if isinstance(column, str) else pa.array(column[block]).cast(pa.string()))
-        lines = pc.binary_join_element_wise(*fields, separator)
-        text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
-        file.write(text[0].as_buffer())
-        file.write(b"\n")
