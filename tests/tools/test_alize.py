@@ -122,6 +122,18 @@ def test_repeated_keys_bare_keys_negative_values_and_xml():
     np.testing.assert_array_equal(scores("other.res"), expected)
 
 
+def test_formats_may_be_left_out():
+    write_mixture(Path("gmm/world"), read_mixture(Path("gmm/world")), "xml")
+    write("x.cfg", "".join(line for line in CONFIG.splitlines(True) if "Format" not in line))
+    call("NormFeat", "--saveFeatureFileSPro3DataKind MFCC")
+    np.testing.assert_allclose(frames("a0", "new")[SELECTED], standard(frames("a0")[SELECTED]), atol=1e-5)
+    call("TrainTarget")
+    call("ComputeTest")
+    assert targets_win()
+    call("ComputeJFAStats", "--ndxFilename speakers.ndx --loadMatrixFormat DT")
+    assert fields("mat/N")[0] == ["6", "4"]
+
+
 def test_unknown_keys_get_one_warning():
     err = call("TrainTarget", "--colour red --varadapt true --nbTrainFinalIt 4").err
     assert err.count("warning") == 1 and "2 unknown keys: colour, varadapt (did you mean varAdapt?)" in err
@@ -202,8 +214,8 @@ def test_energy_detection_keeps_times_and_can_run_twice():
     write_frames(Path("prm/e.prm"), energy[:, None], "spro4")
     detect = "--inputFeatureFilename e --mixtureDistribCount 2 --nbTrainIt 8 --varianceFlooring 0.01"
     detect += " --varianceCeiling 2 --alpha 3 --labelOutputFrames speech --labelSelectedFrames all"
-    for _ in range(2):
-        call("EnergyDetector", f"{detect} --addDefaultLabel true --defaultLabel all")
+    for added in ("false", "true"):
+        call("EnergyDetector", f"{detect} --addDefaultLabel {added} --defaultLabel all")
         assert Path("lbl/e.lbl").read_text() == "0.5 0.99 speech\n1.5 1.99 speech\n"
     write("lbl/e.lbl", "0.7 1.7 all\n")
     call("EnergyDetector", f"{detect} --saveLabelFileExtension .out")

@@ -13,7 +13,7 @@ from tradewind.errors import InputError, Unusable, UnusableItem, count
 from tradewind.gmm.model import Gmm
 from tradewind.io.foreign.alize_models import read_matrix, read_mixture, write_matrix, write_mixture
 from tradewind_tools.alize.config import Config, fields_by_line
-from tradewind_tools.alize.folders import FeatureReader, Folder, Naming, Segmented, Selection, byte_order
+from tradewind_tools.alize.folders import FeatureReader, Folder, Naming, Segmented, Selection, byte_order, file_format
 
 log = logging.getLogger("tradewind")
 
@@ -86,7 +86,7 @@ class Experiment:
         )
 
     def mixture_format(self, way: str) -> Any:
-        return self.config.choice(f"{way}MixtureFileFormat", ("RAW", "XML")).lower()
+        return file_format(self.config, way, "MixtureFileFormat", ("RAW", "XML"))
 
     def load_mixture(self, name: str) -> Gmm:
         big_endian = bool(byte_order(self.config, "loadMixtureFileBigEndian"))
@@ -117,7 +117,7 @@ class Experiment:
         return Naming(self.config.text("matrixFilesPath", ""), self.config.text(f"{way}MatrixFilesExtension", ""))(name)
 
     def matrix_format(self, way: str) -> Any:
-        return self.config.choice(f"{way}MatrixFormat", ("DB", "DT")).lower()
+        return file_format(self.config, way, "MatrixFormat", ("DB", "DT"))
 
     def read_matrix(self, path: Path, rows: int | None = None, columns: int | None = None) -> Array:
         """A matrix of this shape, where that is given; one that is stored the other way round is transposed."""

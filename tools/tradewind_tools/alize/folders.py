@@ -1,6 +1,6 @@
 """ALIZE's one-file-per-item folders, as the mappings that the library works through."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -70,6 +70,17 @@ def byte_order(config: Config, key: str) -> bool | None:
     return next((config.flag(name) for name in (key, "bigEndian") if name in config), None)
 
 
+def file_format(config: Config, way: str, kind: str, formats: Sequence[str]) -> Any:
+    """The format in which to "load" or "save", in lower case.
+
+    Without its key, loading goes by the content (None), and saving is as loading or else in the first format.
+    """
+    if way == "load" and f"load{kind}" not in config:
+        return None
+    key = f"{way}{kind}" if f"{way}{kind}" in config else f"load{kind}"
+    return config.choice(key, formats, formats[0]).lower()
+
+
 @dataclass(frozen=True)
 class Segmented(Recording):
     runs: Array  # (n, 2) the selected segments as their label file lists them, cut to the recording
@@ -110,7 +121,7 @@ class FeatureReader:
 
     def __init__(self, config: Config, select: Callable[[str, int], Array], need_speech: bool = True) -> None:
         self.naming = Naming(config.text("featureFilesPath", ""), config.text("loadFeatureFileExtension", ""), True)
-        self._layout: Any = config.choice("loadFeatureFileFormat", FEATURE_FORMATS).lower()
+        self._layout = file_format(config, "load", "FeatureFileFormat", FEATURE_FORMATS)
         self._big_endian = byte_order(config, "loadFeatureFileBigEndian")
         self._mask, self._width = config.text("featureServerMask", "NO_MASK"), config.whole("vectSize", None)
         self._raw_width = config.whole("loadFeatureFileVectSize", self._width)

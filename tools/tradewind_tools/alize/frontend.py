@@ -27,11 +27,13 @@ from tradewind_tools.alize.folders import (
     Segmented,
     Selection,
     every_frame,
+    file_format,
     frame_period,
 )
 
 _SPRO3_KINDS = ("OTHER", "FBANK", "FBCEPSTRA", "LPCEPSTRA", "LPCOEFF", "PARCOR", "LAR")
-_SPRO_FLAGS = (0, 1, 8, 0, 0x10, 0)  # for featureFlags' digits: statics, energy, deltas, its delta, double deltas, its
+#: SPro's flag for each digit of featureFlags: statics, their energy, deltas, their energy, double deltas, their energy.
+_SPRO_FLAGS = (0, 1, 8, 0, 0x10, 0)
 
 
 def norm_feat(experiment: Experiment) -> None:
@@ -74,10 +76,8 @@ def _normaliser(experiment: Experiment) -> Callable[[Array], Array]:
 
 
 def _external_statistics(experiment: Experiment) -> Array:
-    path, lines = (
-        experiment.config.file("externalStatsFilename"),
-        experiment.lines("externalStatsFilename", 2, "mean divisor"),
-    )
+    path = experiment.config.file("externalStatsFilename")
+    lines = experiment.lines("externalStatsFilename", 2, "mean divisor")
     try:
         statistics = np.array([line[:2] for line in lines], float).T
     except ValueError as error:
@@ -109,8 +109,8 @@ def shifted_delta_feat(experiment: Experiment) -> None:
 def _rewrite(experiment: Experiment, reader: FeatureReader, transform: Callable[[Any], Array]) -> None:
     config, features = experiment.config, Folder(experiment.feature_names(), reader)
     naming = replace(reader.naming, extension=config.text("saveFeatureFileExtension"))
-    layout: Any = config.choice("saveFeatureFileFormat", FEATURE_FORMATS).lower()
-    kind = _SPRO3_KINDS.index(config.choice("saveFeatureFileSPro3DataKind", _SPRO3_KINDS, "OTHER"))
+    layout = file_format(config, "save", "FeatureFileFormat", FEATURE_FORMATS)
+    kind = config.choice("saveFeatureFileSPro3DataKind", _SPRO3_KINDS, "OTHER") if layout == "spro3" else "OTHER"
     period, flags = 1 / config.positive("sampleRate", 1 / frame_period(config)), _spro_flags(config)
 
     def rewrite(name: str) -> None:
@@ -119,7 +119,7 @@ def _rewrite(experiment: Experiment, reader: FeatureReader, transform: Callable[
         recording: Any = checked(features, name)
         frames = transform(recording)
         kept = recording.flags if frames.shape[1] == recording.frames.shape[1] else 0
-        write_frames(naming(name), frames, layout, period, kept if flags is None else flags, kind)
+        write_frames(naming(name), frames, layout, period, kept if flags is None else flags, _SPRO3_KINDS.index(kind))
 
     experiment.report(len(experiment.each(rewrite, features, "writing")), "feature file", "written")
 

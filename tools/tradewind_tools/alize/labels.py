@@ -31,9 +31,13 @@ def energy_detector(experiment: Experiment) -> None:
     selection = Selection(config)
     naming = Naming(selection.naming.folder, config.text("saveLabelFileExtension", ".lbl"))
 
+    # Where the labels to read are those about to be written, having none is no sign of a wrong path.
+    overwrites = naming == selection.naming
+    selection.by_default |= overwrites and config.text("defaultLabel", None) == selection.label
+
     def select(name: str, frames: int) -> Array:
         runs = selection(name, frames)
-        earlier_output = naming == selection.naming and (label == selection.label or not len(runs))
+        earlier_output = overwrites and (label == selection.label or not len(runs))
         return every_frame(name, frames) if earlier_output and selection.by_default else runs
 
     given = config.text("inputFeatureFilename")  # any file of that name is a list here, unless it is the features
