@@ -63,9 +63,10 @@ PRESETS = {
     "sre18-video": Rules((Cost(0.05),), data_source="vast"),
     "sre19": Rules(_TELEPHONE, _CMN2),
     "sre21": Rules((Cost(0.01), Cost(0.05)), ("gender", "source_type_match", "language_match", "phone_num_match")),
+    "sre24": Rules(_TELEPHONE, ("gender", "source_type_match", "language_match")),
     "voxsrc": Rules((Cost(0.05),)),
 }
-Preset = Literal["sre08", "sre10", "sre12", "sre16", "sre18", "sre18-video", "sre19", "sre21", "voxsrc"]
+Preset = Literal["sre08", "sre10", "sre12", "sre16", "sre18", "sre18-video", "sre19", "sre21", "sre24", "voxsrc"]
 
 
 @dataclass(frozen=True, kw_only=True)
