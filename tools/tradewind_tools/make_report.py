@@ -43,7 +43,7 @@ def run(options: Options) -> None:
     from tradewind.report.text import format_results
     from tradewind_tools.shared.evaluation import Evaluation
 
-    systems: dict[str, dict[bool, Path]] = {}
+    systems: dict[str, dict[bool, Path]] = {}  # name -> whether it holds windows -> the file
     for index, given in enumerate(options.scores):
         for path in files_of(given):
             name = options.names[index] if options.names else system_name(path)
@@ -55,8 +55,8 @@ def run(options: Options) -> None:
 
     def add(name: str, path: Path) -> None:
         measured, summary, lines = evaluation.measure([path])
-        if comparison.summaries.setdefault(name, summary) is not summary:
-            comparison.summaries[name] = comparison.summaries[name] | {"windows": summary}
+        earlier = comparison.summaries.get(name)
+        comparison.summaries[name] = earlier | {"windows": summary} if earlier else summary
         if measured.has_both_classes:
             (comparison.windows if measured.windowed else comparison.recordings)[name] = Findings.of(measured, summary)
         if chosen := telling_timelines(lines):

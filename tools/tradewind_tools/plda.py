@@ -28,7 +28,9 @@ class Options(PldaTraining, Skipping):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.list or self.norm or not self.in_domain) if self.start else not self.list:
+        training = self.list and not self.start
+        adapting = self.start and self.in_domain and not (self.list or self.norm)
+        if not (training or adapting):
             raise InputError("give either --list, with --norm and --in-domain if you like, or --start and --in-domain")
 
 

@@ -55,8 +55,9 @@ def _train(options: Options) -> None:
     job.unusable.settle()
     if not impostors:
         raise InputError(f"no impostor in {options.impostors} is usable; {job.unusable}")
-    for model in listed.keys() - enrolments.keys():
-        job.unusable.reasons.setdefault(model, "none of its enrolment segments is usable")
+    for model in listed:
+        if model not in enrolments:
+            job.unusable.reasons.setdefault(model, "none of its enrolment segments is usable")
     described = read_meta(options.meta).get("speaker") if options.meta else None
     planes = train_machines(vectors.matrix, enrolments, impostors, Margin.of(options), job.workers, described)
     job.report(write_machines(options.output, job.header(vectors.header), job.settled(planes)), "machine", "trained")

@@ -1,13 +1,13 @@
 """Training JFA in turn: V on speakers, U on their sessions with y and z fixed, and D on what both leave."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from tradewind.arrays import Array, keyed_random
+from tradewind.arrays import keyed_random
 from tradewind.batch.statistics import BATCH, Sessions, pooled, stacked
 from tradewind.batch.subspaces import Corpus, Groups, accumulate, diagnostics, reestimate, start_loadings
 from tradewind.batch.workers import UNIT, Workers
@@ -66,14 +66,10 @@ class ChannelTrainer:
     def start(self, workers: Workers) -> Jfa:
         return replace(self.base, channels=start_loadings(self.base.world, self.settings, "U"))
 
-    def voice_estimator(self, model: Jfa) -> Callable[[Centred], Array]:
-        """A speaker's sessions -> the shift (1, C, D) of their means."""
-        return Factors(model, self.settings.exact).voice
-
     def accumulate(self, model: Jfa, iteration: int, workers: Workers) -> SubspaceStatistics:
         speakers = self.corpus.groups
         batches = self.corpus.batches(max(1, BATCH * len(speakers) // sum(map(len, speakers))))
-        read = partial(_about_speakers, self.corpus.sessions, self.voice_estimator(model))
+        read = partial(_about_speakers, self.corpus.sessions, Factors(model, self.settings.exact))
         return accumulate(model.channels, None, read, batches, self.settings, workers)
 
     def update(self, model: Jfa, statistics: SubspaceStatistics, iteration: int, workers: Workers) -> tuple[Jfa, str]:
@@ -81,11 +77,11 @@ class ChannelTrainer:
         return replace(model, channels=channels), diagnostics(statistics, "recording")
 
 
-def _about_speakers(sessions: Sessions, voice: Callable[[Centred], Array], speakers: Groups) -> Centred:
+def _about_speakers(sessions: Sessions, factors: Factors, speakers: Groups) -> Centred:
     rows, start = stacked(sessions, [name for speaker in speakers for name in speaker]), 0
     for speaker in speakers:
         own = rows.row(slice(start, start + len(speaker)))
-        own.first[...] = own.less(voice(own)).first
+        own.first[...] = own.less(factors.voice(own)).first
         start += len(speaker)
     return rows
 

@@ -115,8 +115,10 @@ def normalise(
         t = partial(_standardised, by_test, row_starts.take(model) + segment)
         if method in ("s", "as"):
             result = (z(given) + t(given)) / 2
-        else:
-            result = z(t(given)) if method == "tz" else t(z(given))
+        elif method == "tz":
+            result = z(t(given))
+        else:  # a step without a scale does nothing
+            result = t(z(given))
         return np.where(live_models[model] & live_segments[segment], result, given) if filled else result
 
     scores, parts = np.empty_like(scored.scores), list(blocks(len(scored), BLOCK))

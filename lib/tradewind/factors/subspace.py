@@ -41,8 +41,9 @@ class Posterior:
 
     def _tabulate(self) -> None:
         self._squares = np.zeros((len(self.loadings), packed.size(self.rank)), self.loadings.dtype)
-        for row, component in zip(self._squares, self.loadings, strict=True) if self.rank else ():
-            packed.add_squares(row, component)
+        if self.rank:
+            for row, component in zip(self._squares, self.loadings, strict=True):
+                packed.add_squares(row, component)
 
     def project(self, statistics: Centred) -> Array:
         """T'(F - N offset) for B items: (B, R)."""
@@ -103,8 +104,15 @@ class SubspaceStatistics(Additive):
     @classmethod
     def zeros(cls, components: int, dimension: int, rank: int) -> "SubspaceStatistics":
         size = packed.size(rank)
-        per_component = (np.zeros((components, *shape)) for shape in ([size], [dimension, rank], [rank], []))
-        return cls(*per_component, *(np.zeros(length) for length in (rank, size, 2)))
+        return cls(
+            moments=np.zeros((components, size)),
+            cross=np.zeros((components, dimension, rank)),
+            weighted=np.zeros((components, rank)),
+            counts=np.zeros(components),
+            factor_sum=np.zeros(rank),
+            factor_moments=np.zeros(size),
+            totals=np.zeros(2),
+        )
 
     def __iadd__(self, other: Self) -> Self:
         for spec in fields(self):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tradewind.arrays import Array, blocks
+from tradewind.backend.transforms import unit_rows
 from tradewind.factors.alignment import Alignment
 from tradewind.factors.ivectors import Extractor
 from tradewind.factors.settings import Extraction
@@ -26,7 +27,7 @@ class IvectorScorer:
         self._means, self._scales = np.array([means, 1 / deviations], self._alignment.gaussians.dtype)
 
     def prepare(self, speaker: Array) -> Array:
-        return _unit_length(speaker)
+        return unit_rows(speaker[None])[0]
 
     def score(self, recording: Recording, speakers: Sequence[Array], windows: Windows | None) -> tuple[Array, Array]:
         """Cosines for the speech (S,), and for each window (S, W)."""
@@ -35,7 +36,7 @@ class IvectorScorer:
             starts = window_starts(len(recording.frames), windows)
             for block in blocks(len(starts), _WINDOWS_AT_ONCE):
                 vectors.append(self.window_vectors(recording.frames, starts[block], windows.window))
-        cosines = np.stack(speakers) @ _unit_length(np.concatenate(vectors)).T
+        cosines = np.stack(speakers) @ unit_rows(np.concatenate(vectors)).T
         return cosines[:, 0], cosines[:, 1:]
 
     def window_vectors(self, frames: Array, starts: Array, length: int) -> Array:
@@ -70,7 +71,3 @@ def _project(residuals: Array, frames: Array, components: Array, loadings: Array
             residual = residuals[pair, column]
             for factor in range(len(row)):
                 row[factor] += residual * component[column, factor]
-
-
-def _unit_length(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

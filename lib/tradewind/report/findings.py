@@ -9,6 +9,7 @@ import numpy as np
 from tradewind.arrays import Array, blocks
 from tradewind.scores.bootstrap import Estimates
 from tradewind.scores.changes import Timeline
+from tradewind.scores.metrics import Population
 from tradewind.scores.summary import Measured, Summary
 from tradewind.scores.trials import BLOCK
 
@@ -39,19 +40,7 @@ class Findings:
     @classmethod
     def of(cls, measured: Measured, summary: Summary) -> "Findings":
         curve, classes = measured.curve, (measured.targets, measured.nontargets)
-        # Evenly along the curve, and densely towards both ends, where the DET's axes stretch it.
-        tail = np.geomspace(1, len(curve.misses), _CURVE_POINTS).astype(int) - 1
-        kept = np.unique(
-            np.r_[tail, tail[-1] - tail, np.linspace(0, tail[-1], _CURVE_POINTS).astype(int), -1 % len(curve.misses)]
-        )
-        # The outermost scores are left off, so that a fill value does not squeeze the rest into one bin.
-        ends = [
-            cell[index] for kind in classes for cell in kind.cells for index in (len(cell) // 200, ~(len(cell) // 200))
-        ]
-        margin = 0.05 * (float(max(ends)) - float(min(ends))) or 1
-        edges = np.linspace(
-            min(ends) - margin, max(ends) + margin, int(np.clip(2 * min(map(len, classes)) ** 0.5, 24, 100))
-        )
+        kept, edges = _points_to_draw(len(curve.misses)), _bin_edges(classes)
         return cls(
             summary,
             measured.estimates,
@@ -64,14 +53,31 @@ class Findings:
         )
 
 
+def _points_to_draw(points: int) -> Array:
+    """Evenly along a curve, and densely towards both ends, where the DET's axes stretch it."""
+    last, tail = points - 1, np.geomspace(1, points, _CURVE_POINTS).astype(int) - 1
+    return np.unique(np.r_[tail, last - tail, np.linspace(0, last, _CURVE_POINTS).astype(int)])
+
+
+def _bin_edges(classes: Sequence[Population]) -> Array:
+    """The outermost scores are left off, so that a fill value does not squeeze the rest into one bin."""
+    cells = [cell for kind in classes for cell in kind.cells]
+    low = float(min(cell[len(cell) // 200] for cell in cells))
+    high = float(max(cell[-1 - len(cell) // 200] for cell in cells))
+    margin = 0.05 * (high - low) or 1
+    return np.linspace(low - margin, high + margin, int(np.clip(2 * min(map(len, classes)) ** 0.5, 24, 100)))
+
+
 def telling_timelines(lines: Sequence[Timeline], most: int = 6) -> list[tuple[str, Timeline]]:
     """Some trials worth drawing, each with the reason: a typical one, then the worst of each kind."""
     lines = [line for line in lines if len(line.scores)]
-    taken, calm = ([line for line in lines if bool(len(line.takeovers())) == wanted] for wanted in (True, False))
+    taken = [line for line in lines if len(line.takeovers())]
+    calm = [line for line in lines if not len(line.takeovers())]
     chosen = [("takeover", line) for line in taken[: most - 2]] + [("owner only", line) for line in calm[:2]]
     if lines and lines[0].lock_after:
-        taken.sort(key=lambda line: line.locks()[2].max())
-        false = sorted((line for line in lines if line.locks()[1].any()), key=lambda line: -line.locks()[1].sum())
+        taken.sort(key=lambda line: line.locks().delays.max())
+        false = [line for line in lines if line.locks().false.any()]
+        false.sort(key=lambda line: -line.locks().false.sum())
         chosen = [("median delay", line) for line in taken[len(taken) // 2 :][:1]]
         chosen += [("slowest to lock", line) for line in taken[:-3:-1]]
         chosen += [("false lock", line) for line in false[:2]] + [("owner only", line) for line in calm[:1]]

@@ -76,9 +76,8 @@ def det_plot(systems: Mapping[str, Findings], colours: Mapping[str, str]) -> Fig
         ("x", sizes["nontargets"], 1e-4, "False alarms (%)"),
         ("y", sizes["targets"], 1e-3, "Misses (%)"),
     ):
-        ticks = _DET_TICKS[
-            (min(max(0.5 / trials, least), 0.01) <= _DET_TICKS * 1.001) & (highest * 1.001 >= _DET_TICKS)
-        ]
+        lowest = min(max(0.5 / trials, least), 0.01)
+        ticks = np.array([tick for tick in _DET_TICKS if lowest / 1.001 <= tick <= highest * 1.001])
         places, labels = _deviates(ticks), [f"{100 * tick:g}" for tick in ticks]
         axes.set(**{f"{side}ticks": places, f"{side}ticklabels": labels, f"{side}label": label})
         axes.set(**{f"{side}lim": (places[0] - 0.4, places[-1])})

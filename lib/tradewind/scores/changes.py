@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,12 @@ from tradewind.scores.windows import WindowLayout, WindowScores
 
 OTHERS, OWNER, SPANNING, NOBODY = range(4)
 _SLACK = 1e-4  # seconds of overlap that are put down to rounding
+
+
+class Locks(NamedTuple):
+    times: Array  # (L,)
+    false: Array  # (L,) bool: its window does not reach into a takeover
+    delays: Array  # (K,) from each takeover to its lock; infinite for never
 
 
 @dataclass(frozen=True)
@@ -58,17 +64,13 @@ class Timeline:
             stretches[-1][1] = max(stretches[-1][1], min(end, self.duration), back)
         return np.array(stretches).reshape(-1, 2)
 
-    def locks(self) -> tuple[Array, Array, Array]:
-        """The locks' times, which of them are false, and each takeover's delay to lock (infinite for never).
-
-        A lock is false unless its window reaches into a takeover.
-        """
+    def locks(self) -> Locks:
         assert self.threshold is not None and self.lock_after is not None
         lock = Lock(self.lock_after, self.layout.hop * self.layout.frame_period)
         times, takeovers = self.times[lock.push(decide(self.scores, self.threshold))], self.takeovers()
         following = np.r_[times, math.inf][times.searchsorted(takeovers[:, 0] + _SLACK)]
         delays = np.where(following - self.length < takeovers[:, 1] - _SLACK, following - takeovers[:, 0], math.inf)
-        return times, ~_touched(takeovers, times - self.length, times), delays
+        return Locks(times, ~_touched(takeovers, times - self.length, times), delays)
 
 
 def timelines(
@@ -114,7 +116,8 @@ def labelled_windows(trials: Trials, lines: Sequence[Timeline]) -> tuple[Trials,
 def lock_summary(lines: Sequence[Timeline]) -> dict[str, Any]:
     """Quantiles of the delay count the takeovers that never locked, and are None where they fall among those."""
     outcomes = [line.locks() for line in lines]
-    delays, false_locks = np.concatenate([delays for *_, delays in outcomes]), sum(int(o[1].sum()) for o in outcomes)
+    delays = np.concatenate([locks.delays for locks in outcomes])
+    false_locks = sum(int(locks.false.sum()) for locks in outcomes)
     hours = sum(line.duration - float(np.diff(line.takeovers()).sum()) for line in lines) / 3600
 
     def delay(share: float) -> float | None:

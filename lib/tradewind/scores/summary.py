@@ -23,6 +23,7 @@ FEWEST_SPEAKERS = 5  # with target trials, for an interval to mean anything
 _UNTHINNED = 40_000  # scores of a class that are resampled whole
 _STEPS = 250  # target scores at which a resampled curve is evaluated: so many evenly, and as many in the low tail
 _MOST_VALUES = 1000  # of a condition in a breakdown
+_CLLR, _MISS, _FALSE_ALARM, _FIRST_COST = range(4)  # the rows of a table of losses; each further cost has one
 
 
 @dataclass(frozen=True)
@@ -60,25 +61,35 @@ class Measured:
         assert trials.scores is not None and trials.targets is not None
         self.trials, self.yardstick, self.windowed = trials, yardstick, windowed
         self.scores, self.labels, self.rules = trials.scores, trials.targets, yardstick.settings.rules()
-        cells = yardstick.conditions.cells(trials, yardstick.equalised)
-        if self.rules.known_apart:
-            cells = 2 * cells + (yardstick.conditions.is_yes(trials, "known") & ~self.labels)
-        cells <<= 1
-        cells += self.labels  # odd cells hold targets
-        self._cells = np.where(np.isnan(self.scores), np.int16(-1), cells) if windowed else cells
+        self._cells = self._cell_of_each()
         self._sorted: dict[int, Array] = {}
         losses = {}
         for cell in range(self._cells.max(initial=-1) + 1):
             members = self._cells == cell
             if len(scores := self.scores[members]):
                 models = None if yardstick.thresholds is None else trials.models[members]
-                parts = ((scores[b], None if models is None else models[b]) for b in blocks(len(scores), BLOCK))
-                losses[cell] = sum(self._losses(cell, *part).sum(axis=1).astype(float) for part in parts) / len(scores)
+                losses[cell] = self._mean_loss(cell, scores, models)
                 scores.sort()
                 self._sorted[cell] = scores
         self.targets = Population([self._sorted[cell] for cell in self._of_class(True)])
         self.nontargets = Population([self._sorted[cell] for cell in self._of_class(False)])
-        self._mean_losses = sum(loss / len(self._of_class(cell % 2)) for cell, loss in losses.items())
+        self._mean_losses = np.sum([loss / len(self._of_class(cell % 2)) for cell, loss in losses.items()], axis=0)
+
+    def _cell_of_each(self) -> Array:
+        """Each trial's cell (N,); those of a class count equally. Odd cells hold targets, and -1 undecided windows."""
+        conditions = self.yardstick.conditions
+        cells = conditions.cells(self.trials, self.yardstick.equalised)
+        if self.rules.known_apart:
+            cells = 2 * cells + (conditions.is_yes(self.trials, "known") & ~self.labels)
+        cells *= 2
+        cells += self.labels
+        return np.where(np.isnan(self.scores), np.int16(-1), cells) if self.windowed else cells
+
+    def _mean_loss(self, cell: int, scores: Array, models: Array | None) -> Array:
+        total = np.zeros(_FIRST_COST + len(self.rules.costs))
+        for block in blocks(len(scores), BLOCK):
+            total += self._losses(cell, scores[block], None if models is None else models[block]).sum(axis=1)
+        return total / len(scores)
 
     @property
     def has_both_classes(self) -> bool:
@@ -100,7 +111,7 @@ class Measured:
             summary |= {"min_cllr": self.curve.min_cllr(), "eer_threshold": self.curve.eer_threshold()}
             summary["costs"] = [
                 asdict(cost) | {"min_dcf": float(self.curve.min_dcf(cost)), "act_dcf": float(actual)}
-                for cost, actual in zip(self.rules.costs, np.asarray(self._mean_losses)[3:], strict=True)
+                for cost, actual in zip(self.rules.costs, self._mean_losses[_FIRST_COST:], strict=True)
             ]
         return summary
 
@@ -111,23 +122,20 @@ class Measured:
         if len(present) > _MOST_VALUES:
             raise InputError(f"{name} has {len(present):,} values; a breakdown may have {_MOST_VALUES:,}")
         for code in sorted(present, key=values.__getitem__):
-            yield (
-                values[code] or "(not stated)",
-                Measured(self.trials.take(codes == code), self.yardstick, self.windowed),
-            )
+            part = Measured(self.trials.take(codes == code), self.yardstick, self.windowed)
+            yield values[code] or "(not stated)", part
 
     @cached_property
     def estimates(self) -> Estimates:
-        figures = {name: float(value) for name, value in self._named(self.curve, np.asarray(self._mean_losses)).items()}
+        figures = {name: float(value) for name, value in self._named(self.curve, self._mean_losses).items()}
         return Estimates(figures, self._shifts(), self.yardstick.settings.confidence)
 
     def _shifts(self) -> dict[str, Array]:
         """How far (R,) each resampling of the speakers moves each figure."""
         settings, speakers = self.yardstick.settings, self.yardstick.conditions.speakers
-        if (
-            not settings.bootstrap
-            or len(set(speakers.of_model[np.unique(self.trials.models[self.labels])])) < FEWEST_SPEAKERS
-        ):
+        if not settings.bootstrap:
+            return {}
+        if len(set(speakers.of_model[np.unique(self.trials.models[self.labels])])) < FEWEST_SPEAKERS:
             return {}
         corners = self.curve.thresholds[1:-1].reshape(-1, 2)
         steps = np.r_[np.linspace(1, len(corners), _STEPS), np.geomspace(1, len(corners), _STEPS)]
@@ -142,16 +150,13 @@ class Measured:
     def _resampled(self, target: bool, edges: Array) -> tuple[Array, Array]:
         """In each resampling, one class's share below each edge (P, R + 1) and its mean losses (K, R + 1)."""
         cells, seed = self._of_class(target), self.yardstick.settings.seed
+        whole = max(2000, _UNTHINNED // len(cells))
         shares, present = np.zeros(()), np.zeros(())
         for cell in cells:
             worst_first = self._sorted[cell][:: 1 if target else -1]
-            rows, weights = thinned(
-                self.scores, self._cells == cell, worst_first, max(2000, _UNTHINNED // len(cells)), seed
-            )
+            rows, weights = thinned(self.scores, self._cells == cell, worst_first, whole, seed)
             scores, sample = self.scores[rows], self.trials.take(rows)
-            values = (np.r_[[np.ones(len(rows))], self._losses(cell, scores, sample.models)] * weights).astype(
-                np.float32
-            )
+            values = np.vstack((weights, self._losses(cell, scores, sample.models) * weights), dtype=np.float32)
             binned, sums = self.yardstick.draws.totals(sample, values, edges.searchsorted(scores, "right"), len(edges))
             shares = shares + np.r_[binned.cumsum(axis=0), sums[1:]] / np.maximum(binned.sum(axis=0), 1)
             present = present + (sums[0] > 0)
@@ -162,21 +167,21 @@ class Measured:
         """What each trial (K, N) adds to its class's part of Cllr, the miss and false-alarm rates, and each actDCF."""
         target, thresholds = bool(cell % 2), self.yardstick.thresholds
         wrong = np.less if target else np.greater_equal
-        losses = np.zeros((3 + len(self.rules.costs), len(scores)), scores.dtype)
-        losses[0] = softplus(-scores if target else scores) / math.log(4)
+        losses = np.zeros((_FIRST_COST + len(self.rules.costs), len(scores)), scores.dtype)
+        losses[_CLLR] = softplus(-scores if target else scores) / math.log(4)
         if thresholds is not None:
-            losses[1 if target else 2] = wrong(scores, thresholds[models])
-        for row, cost in enumerate(self.rules.costs, 3):
+            losses[_MISS if target else _FALSE_ALARM] = wrong(scores, thresholds[models])
+        for row, cost in enumerate(self.rules.costs, _FIRST_COST):
             np.copyto(losses[row], cost.weights[not target], where=wrong(scores, cost.threshold))
         return losses
 
     def _named(self, curve: Curve, losses: Array) -> dict[str, Array]:
         figures = {"eer": curve.eer(), "min_dcf": np.mean([curve.min_dcf(cost) for cost in self.rules.costs], axis=0)}
-        figures |= {"act_dcf": losses[3:].mean(axis=0), "cllr": losses[0]}
+        figures |= {"act_dcf": losses[_FIRST_COST:].mean(axis=0), "cllr": losses[_CLLR]}
         if self.windowed:
             figures["weer"] = figures["eer"]
         if self.yardstick.thresholds is not None:
-            figures |= {"miss": losses[1], "false_alarm": losses[2]}
+            figures |= {"miss": losses[_MISS], "false_alarm": losses[_FALSE_ALARM]}
         return figures
 
     def _of_class(self, target: int) -> list[int]:

@@ -46,11 +46,8 @@ class _FrameScorer:
 
 
 def compute_test(experiment: Experiment) -> None:
-    config, output, method = (
-        experiment.config,
-        experiment.config.file("outputFilename"),
-        compensation(experiment.config),
-    )
+    config = experiment.config
+    output, method = config.file("outputFilename"), compensation(config)
     if method == "NAP":
         raise InputError("channelCompensation NAP is not supported; use LFA, or NAPSV with Svm")
     index = experiment.lines("ndxFilename", 2, "test model [model ...]")
@@ -69,14 +66,14 @@ def compute_test(experiment: Experiment) -> None:
     experiment.require(usable.any())
     for scored in score_trials(scorer, speakers, features, trials, experiment.workers, usable):
         scores[scored.rows] = scored.scores
-        found.update(zip(scored.rows.tolist(), scored.windows, strict=True) if parts else ())
+        if parts:
+            found.update(zip(scored.rows.tolist(), scored.windows, strict=True))
     if parts:
         line = partial(_line, trials, gender, threshold, frame_period(config))
         write_lines(output, _lines_by_part(index, found, None if by_segment else scores, line))
     else:
-        write_lines(
-            output, Results.of(trials.take(usable), scores[usable], gender).lia_lines(scores[usable] >= threshold)
-        )
+        results = Results.of(trials.take(usable), scores[usable], gender)
+        write_lines(output, results.lia_lines(results.scores >= threshold))
     experiment.report(int(usable.sum()), "trial", "scored")
 
 

@@ -55,7 +55,8 @@ def _save_approximation(experiment: Experiment, model: Extractor, per_component:
 def iv_extractor(experiment: Experiment) -> None:
     config, world = experiment.config, experiment.world
     settings = Extraction(method=_METHODS[config.choice("mode", list(_METHODS), "classic")], exact=True)
-    naming, offset = experiment.vector_naming("saveVectorFilesPath", "vectorFilesExtension", ".y"), 0 * world.means
+    naming = experiment.vector_naming("saveVectorFilesPath", "vectorFilesExtension", ".y")
+    offset = np.zeros(world.means.shape)
     if config.flag("minDivergence"):
         mean = experiment.load_matrix(config.text("meanEstimate"), 1, world.means.size).reshape(world.means.shape)
         offset = (mean - world.means) / np.sqrt(world.variances)

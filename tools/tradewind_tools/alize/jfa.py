@@ -48,7 +48,8 @@ def eigen_channel(experiment: Experiment) -> None:
     diagonal = base.diagonal * (method == "LFA")  # ALIZE's JFA holds z at 0 while it trains U
     start = replace(base, channels=_U.first_loadings(experiment), diagonal=diagonal)
     corpus = Corpus(*session_statistics(experiment, experiment.lines("ndxFilename")))
-    _U.train(experiment, (AlternatingTrainer if method == "LFA" else ChannelTrainer)(corpus, start, settings), start)
+    trainer = AlternatingTrainer if method == "LFA" else ChannelTrainer
+    _U.train(experiment, trainer(corpus, start, settings), start)
     experiment.report(len(corpus.groups), "speaker", "trained on")
 
 
@@ -80,9 +81,9 @@ def compensation(config: Config) -> str:
 
 def channel_model(experiment: Experiment, method: str) -> Jfa:
     """What it takes to find a test's channel."""
-    return (
-        replace(_lfa(experiment), channels=_U.load(experiment)) if method == "LFA" else _with_subspaces(experiment, _U)
-    )
+    if method == "LFA":
+        return replace(_lfa(experiment), channels=_U.load(experiment))
+    return _with_subspaces(experiment, _U)
 
 
 def enrolment_model(experiment: Experiment, method: str) -> Jfa:
@@ -107,6 +108,5 @@ def _with_subspaces(experiment: Experiment, *subspaces: Subspace) -> Jfa:
 
 def _diagonal(experiment: Experiment, key: str) -> Array:
     variances = experiment.world.variances
-    return experiment.load_matrix(experiment.config.text(key), 1, variances.size).reshape(variances.shape) / np.sqrt(
-        variances
-    )
+    stored = experiment.load_matrix(experiment.config.text(key), 1, variances.size)
+    return stored.reshape(variances.shape) / np.sqrt(variances)

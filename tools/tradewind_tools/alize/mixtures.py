@@ -58,7 +58,8 @@ def train_world(experiment: Experiment) -> None:
 
 def _normalisation(config: Config) -> Callable[[Gmm], Gmm]:
     means_only = config.flag("normalizeModelMeanOnly")
-    passes = config.flag("normalizeModel") * (config.whole("normalizeModelNbIt", 1, most=1000) if means_only else 1)
+    repeats = config.whole("normalizeModelNbIt", 1, most=1000) if means_only else 1
+    passes = repeats if config.flag("normalizeModel") else 0
 
     def normalised(mixture: Gmm) -> Gmm:
         for _ in range(passes):
@@ -70,17 +71,18 @@ def _normalisation(config: Config) -> Callable[[Gmm], Gmm]:
 
 def train_target(experiment: Experiment) -> None:
     config, world, method = experiment.config, experiment.world, compensation(experiment.config)
+    by_factors = method in ("JFA", "LFA")
     listed = experiment.groups("targetIdList")
     features: Mapping[str, Recording] = experiment.features(flattened(listed.values()))
     adapter: Callable[[Sequence[Recording]], Gmm]
-    if method in ("JFA", "LFA"):
+    if by_factors:
         adapter = Compensator(enrolment_model(experiment, method), exact=True).enrol
     else:
         adapter = FinishingAdapter(world, _adaptation(config), _normalisation(config))
     enrolments = usable_enrolments(features, listed, world.dimension, experiment.workers, experiment.unusable)
-    if (share := config.positive("baggedFrameProbability", 1.0)) < 1 and method not in ("JFA", "LFA"):
+    if (share := config.positive("baggedFrameProbability", 1.0)) < 1 and not by_factors:
         features = Folder(features, partial(_bagged, features, share))
-    with_vectors = method in ("JFA", "LFA") and config.flag("saveSuperVector", "saveVectorFilesPath" in config)
+    with_vectors = by_factors and config.flag("saveSuperVector", "saveVectorFilesPath" in config)
     naming = experiment.vector_naming("saveVectorFilesPath", "vectorFilesExtension", ".vect")
     for name, speaker in enrol(adapter, features, enrolments, experiment.workers):
         if not with_vectors or config.flag("saveMixture", True):
@@ -99,9 +101,8 @@ def _adaptation(config: Config) -> Adaptation:
     if not parts:
         raise InputError("nothing is to be adapted, so every model would be the world; set meanAdapt true")
     if rule != "map":
-        return Adaptation(
-            adaptation=rule, iterations=iterations, world_share=config.number("MAPAlphaMean", least=0, most=1)
-        )
+        world_share = config.number("MAPAlphaMean", least=0, most=1)
+        return Adaptation(adaptation=rule, iterations=iterations, world_share=world_share)
 
     def relevance(part: str, key: str) -> float:
         return max(config.number(key, least=0), 1e-12) if part in parts else 1.0

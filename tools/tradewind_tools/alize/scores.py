@@ -85,16 +85,15 @@ def fusion_score(experiment: Experiment) -> None:
     for index, (path, weight) in enumerate(zip(paths, weights, strict=True)):
         system = read_results(path, layout) if index else first
         if len(system.scores) > len(first.scores):
-            rows_of(system.trials, first.trials, str(paths[0]))
+            rows_of(system.trials, first.trials, str(paths[0]))  # names what the first file lacks
         scores = system.scores[rows_of(first.trials, system.trials, str(path))]
         if geometric and scores.min() <= 0:
             raise InputError(f"GeoMean needs scores above 0, and {path} has {scores.min():g}; use ArithMean")
         fused = fused + weight * (np.log(scores) if geometric else scores)
     results = replace(first, scores=np.exp(fused) if geometric else np.asarray(fused))
     lines = results.lia_lines if layout == "lia" else results.nist_lines
-    write_lines(
-        config.file("outputFile"), lines(results.scores >= config.number("threshold", decision_threshold(config)))
-    )
+    threshold = config.number("threshold", decision_threshold(config))
+    write_lines(config.file("outputFile"), lines(results.scores >= threshold))
     experiment.report(len(results.scores), "score", "fused")
 
 

@@ -31,9 +31,8 @@ class StoredRows(Mapping[str, Centred]):
     first: Array  # (rows, C D)
 
     def __getitem__(self, row: str) -> Centred:
-        return Centred.of(
-            self.world, self.counts[int(row)].copy(), self.first[int(row)].reshape(self.world.means.shape)
-        )
+        counts, first = self.counts[int(row)], self.first[int(row)]
+        return Centred.of(self.world, counts.copy(), first.reshape(self.world.means.shape))
 
     def __iter__(self) -> Iterator[str]:
         return map(str, range(len(self)))

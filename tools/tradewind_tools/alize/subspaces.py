@@ -28,7 +28,7 @@ class Subspace:
 
     def settings(self, experiment: Experiment, minimum_divergence: bool = False) -> SubspaceTraining:
         config = experiment.config
-        config.text(self.name)
+        config.text(self.name)  # so that its absence is refused before the long work
         config.choice("randomInitLaw", ("normal", "uniform"), "normal")
         rank, iterations = config.whole(self.rank), config.whole("nbIt", least=0)
         return SubspaceTraining(rank=rank, iterations=iterations, minimum_divergence=minimum_divergence, exact=True)

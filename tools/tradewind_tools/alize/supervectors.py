@@ -37,10 +37,11 @@ def _supervector(experiment: Experiment, of_means: bool, scaled: bool, name: str
 
 
 def cov_intra(experiment: Experiment) -> None:
-    config, lines, output = experiment.config, experiment.lines("ndx"), experiment.config.file("channelMatrix")
-    rank, read = config.whole("nbEigenVectors"), partial(_supervector, experiment, True, "klgmm" in config)
+    config = experiment.config
+    lines, output, rank = experiment.lines("ndx"), config.file("channelMatrix"), config.whole("nbEigenVectors")
     if "gmm" in config or "klgmm" in config:
         naming = experiment.mixture_naming("load")
+        read = partial(_supervector, experiment, True, "klgmm" in config)
     else:
         naming = _vectors(experiment)
         read = partial(experiment.load_vector, naming, config.whole("vsize"))
@@ -57,9 +58,8 @@ def cov_intra(experiment: Experiment) -> None:
 
 def napsv(experiment: Experiment) -> None:
     config, directions = experiment.config, experiment.read_matrix(experiment.config.file("NAP"))
-    inputs, outputs = (
-        experiment.vector_naming("vectorFilesPath", key) for key in ("vectorFilesExt", "napvectorFilesExt")
-    )
+    inputs = experiment.vector_naming("vectorFilesPath", "vectorFilesExt")
+    outputs = experiment.vector_naming("vectorFilesPath", "napvectorFilesExt")
     directions = directions.T if len(directions) > directions.shape[1] else directions
 
     def project(name: str) -> None:
@@ -108,7 +108,8 @@ def _predict(experiment: Experiment, vectors: Naming, models: Naming, width: int
     )
     experiment.settle()
     experiment.require(usable.any())
-    planes, tests = (_rows(partial(experiment.load_vector, *side)) for side in ((models, width + 1), (vectors, width)))
+    planes = _rows(partial(experiment.load_vector, models, width + 1))
+    tests = _rows(partial(experiment.load_vector, vectors, width))
     scores = machine_scores(planes, tests, trials, usable, experiment.workers)[usable]
     write_lines(output, Results.of(trials.take(usable), scores, "M").lia_lines(np.zeros(len(scores), bool)))
     experiment.report(len(scores), "trial", "scored")

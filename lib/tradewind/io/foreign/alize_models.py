@@ -133,6 +133,7 @@ def write_matrix(path: Path, matrix: Array, layout: MatrixLayout = "db") -> None
 
 def write_rows(path: Path, rows: Iterable[Array], layout: MatrixLayout = "db") -> None:
     """A matrix too large to hold, row by row."""
+    # The shape comes first and is known last. DB's takes 8 bytes, which are left free; DT's rows wait in `text`.
     with (
         replacing(path) as temporary,
         tempfile.TemporaryFile(dir=temporary.parent) as text,

@@ -24,10 +24,10 @@ def read_utterances(folder: Path) -> dict[str, AudioSource]:
     if not (folder / "wav.scp").is_file():
         return {}
     entries = read_paths(folder / "wav.scp", translate=_decoded_file)
-    recordings = {name: AudioSource.parse(text) for name, text in entries.items()}
-    recordings = {
-        name: replace(source, path=located(str(source.path), folder / "wav.scp")) for name, source in recordings.items()
-    }
+    recordings = {}
+    for name, text in entries.items():
+        source = AudioSource.parse(text)
+        recordings[name] = replace(source, path=located(str(source.path), folder / "wav.scp"))
     if not (path := folder / "segments").is_file():
         return recordings
     utterances = {}

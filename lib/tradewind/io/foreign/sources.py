@@ -34,7 +34,7 @@ class ForeignFeatures(Indexed[Recording]):
         width: int | None = None,
     ) -> None:
         super().__init__((path, _feature_places(path)) for path in paths)
-        self._format = layout, big_endian, width
+        self._layout, self._big_endian, self._width = layout, big_endian, width
         self._period = USUAL_PERIOD
         for place in self._places.values():
             with suppress(UnusableItem):  # it is reported with the others when it is asked for
@@ -50,8 +50,8 @@ class ForeignFeatures(Indexed[Recording]):
         return Recording.whole(frames.values)
 
     def _frames(self, place: Place) -> Frames:
-        if self._format[0] or not is_array(place):
-            frames = read_frames(place.path, *self._format)
+        if self._layout or not is_array(place):
+            frames = read_frames(place.path, self._layout, self._big_endian, self._width)
             return frames._replace(values=frames.values[place.ranges])
         [values] = read_arrays([place])
         if values.ndim != 2:
