@@ -288,6 +288,8 @@ def test_a_jfa_script_from_a_random_start():
         call("TrainTarget", f"--channelCompensation JFA {flags} --saveVectorFilesPath sv/")
         call("ComputeTest", f"--channelCompensation JFA {flags} --loadVectorFilesPath sv")
         assert targets_win()
+    spare = "--channelCompensation JFA --scoring DotProduct --loadVectorFilesPath sv --segmentalMode segmentLLR"
+    assert "segmentalMode is ignored" in call("ComputeTest", spare).err and targets_win()
 
 
 def test_an_svm_script_with_projection():

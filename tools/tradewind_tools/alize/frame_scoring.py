@@ -19,13 +19,15 @@ from tradewind.gmm.model import Gmm
 from tradewind.recording import Recording, window_starts
 from tradewind.scores.trials import Trials
 from tradewind_tools.alize.config import Config
-from tradewind_tools.alize.experiment import Experiment
+from tradewind_tools.alize.experiment import Experiment, log
 from tradewind_tools.alize.folders import Folder, Naming, Segmented, existing, frame_period
 from tradewind_tools.alize.jfa import channel_model, compensation
 from tradewind_tools.alize.results import Results, decision_threshold, lia_line, trials_of, write_lines
 
 #: A recording -> its parts (W, 4): the two frames written as a part's times, and its span of the selected frames.
 Parts = Callable[[Segmented], Array]
+#: A scorer, where its speakers are, and how one is read.
+Method = tuple[Scorer, Naming, Callable[[str], Any]]
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,11 @@ def compute_test(experiment: Experiment) -> None:
         raise InputError("channelCompensation NAP is not supported; use LFA, or NAPSV with Svm")
     index = experiment.lines("ndxFilename", 2, "test model [model ...]")
     trials, gender, threshold = trials_of(index), config.text("gender", "M"), decision_threshold(config)
-    by_segment = config.flag("segmentLLR") or bool(method and config.text("segmentalMode", "") == "segmentLLR")
-    parts = _segments if by_segment else _windows(config)
-    if by_segment and config.flag("windowLLR"):
-        raise InputError("segmentLLR and windowLLR together are not supported; run once with each")
-    scorer, naming, load = _scorer(experiment, method, parts)
+    linear = (
+        method == "JFA" and config.choice("scoring", ("FrameByFrame", "DotProduct"), "FrameByFrame") == "DotProduct"
+    )
+    parts = _parts(config, method, linear)
+    scorer, naming, load = _dot_product(experiment) if linear else _frame_by_frame(experiment, method, parts)
     features = experiment.features(trials.segment_ids)
     speakers = Folder(existing(trials.model_ids, naming, experiment.unusable), load)
     extents = screen(features, features, experiment.workers, experiment.unusable, experiment.world.dimension)
@@ -70,7 +72,7 @@ def compute_test(experiment: Experiment) -> None:
             found.update(zip(scored.rows.tolist(), scored.windows, strict=True))
     if parts:
         line = partial(_line, trials, gender, threshold, frame_period(config))
-        write_lines(output, _lines_by_part(index, found, None if by_segment else scores, line))
+        write_lines(output, _lines_by_part(index, found, None if parts is _segments else scores, line))
     else:
         results = Results.of(trials.take(usable), scores[usable], gender)
         write_lines(output, results.lia_lines(results.scores >= threshold))
@@ -84,16 +86,15 @@ class _DotProduct(LinearScorer):
         return speaker
 
 
-def _scorer(experiment: Experiment, method: str, parts: Parts | None) -> tuple[Scorer, Naming, Callable[[str], Any]]:
-    """The scorer, where its speakers are, and how one is read."""
+def _dot_product(experiment: Experiment) -> Method:
+    naming = experiment.vector_naming("loadVectorFilesPath", "vectorFilesExtension", ".vect", slash=True)
+    deviations = np.sqrt(experiment.world.variances).ravel()
+    scorer = _DotProduct(channel_model(experiment, "JFA"), exact=True)
+    return scorer, naming, lambda name: experiment.load_vector(naming, len(deviations), name) * deviations
+
+
+def _frame_by_frame(experiment: Experiment, method: str, parts: Parts | None) -> Method:
     config, world = experiment.config, experiment.world
-    if method == "JFA" and config.choice("scoring", ("FrameByFrame", "DotProduct"), "FrameByFrame") == "DotProduct":
-        if parts:
-            raise InputError("scoring DotProduct gives one score a trial; drop segmentLLR and windowLLR")
-        naming = experiment.vector_naming("loadVectorFilesPath", "vectorFilesExtension", ".vect", slash=True)
-        deviations = np.sqrt(world.variances).ravel()
-        linear = _DotProduct(channel_model(experiment, method), exact=True)
-        return linear, naming, lambda name: experiment.load_vector(naming, len(deviations), name) * deviations
     ratios = TopRatios(
         world,
         top=config.whole("topDistribsCount"),
@@ -111,14 +112,29 @@ def _scorer(experiment: Experiment, method: str, parts: Parts | None) -> tuple[S
     return _FrameScorer(ratios, compensate, parts), experiment.mixture_naming("load"), experiment.load_speaker
 
 
+def _parts(config: Config, method: str, linear: bool) -> Parts | None:
+    """What is scored within each recording, if anything. `segmentalMode` counts only with channel compensation."""
+    by_segment, by_window = config.flag("segmentLLR"), config.flag("windowLLR")
+    by_mode = bool(method) and config.text("segmentalMode", "") == "segmentLLR"
+    if linear:
+        if by_segment or by_window:
+            raise InputError("scoring DotProduct gives one score a trial; drop segmentLLR and windowLLR")
+        if by_mode:
+            log.warning("warning: scoring DotProduct gives one score a trial, so segmentalMode is ignored")
+        return None
+    if by_segment or by_mode:
+        if by_window:
+            raise InputError("segmentLLR and windowLLR together are not supported; run once with each")
+        return _segments
+    return _windows(config) if by_window else None
+
+
 def _segments(recording: Segmented) -> Array:
     selected_before = np.append(0, recording.speech.cumsum())
     return np.column_stack((recording.runs, selected_before[recording.runs]))
 
 
-def _windows(config: Config) -> Parts | None:
-    if not config.flag("windowLLR"):
-        return None
+def _windows(config: Config) -> Parts:
     size = config.whole("windowLLRSize", 30)
     windows = Windows(window=size, hop=config.whole("windowLLRDec", size))
 
