@@ -49,11 +49,15 @@ def test_ties_and_intervals_ignore_the_order_of_trials():
     assert first["intervals"]["eer"] == pytest.approx(second["intervals"]["eer"])
 
 
+def test_sre24_equalises_and_keeps_impostors_on_the_same_phone():
+    write_trials("gender phone_num_match", ["9 target male N", "5 nontarget male Y", *["0 nontarget female N"] * 3])
+    assert [cost["act_dcf"] for cost in measure("--preset sre24")["costs"]] == [99 * 0.5, 0]
+
+
 def test_sre18_equalises_its_telephone_cells_and_drops_impostors_on_the_same_phone():
     rows = ["9 target male N cmn2", "9 target male N cmn2", "0 target female Y cmn2", "5 nontarget male N cmn2"]
     rows += ["-9 nontarget female N cmn2"] * 3 + ["9 nontarget male Y cmn2", "9 nontarget male N vast"]
     write_trials("gender phone_num_match data_source", rows)
-    assert measure("--preset sre24")["equalised"] == ["gender"]
     figures = measure("--preset sre18")
     assert (figures["targets"], figures["nontargets"]) == (3, 4)
     assert [cost["act_dcf"] for cost in figures["costs"]] == [0.5 + 99 * 0.5, 0.5]

@@ -29,6 +29,8 @@ Parts = Callable[[Segmented], Array]
 #: A scorer, where its speakers are, and how one is read.
 Method = tuple[Scorer, Naming, Callable[[str], Any]]
 
+_JFA_SCORINGS = ("FrameByFrame", "DotProduct")
+
 
 @dataclass(frozen=True)
 class _FrameScorer:
@@ -54,9 +56,7 @@ def compute_test(experiment: Experiment) -> None:
         raise InputError("channelCompensation NAP is not supported; use LFA, or NAPSV with Svm")
     index = experiment.lines("ndxFilename", 2, "test model [model ...]")
     trials, gender, threshold = trials_of(index), config.text("gender", "M"), decision_threshold(config)
-    linear = (
-        method == "JFA" and config.choice("scoring", ("FrameByFrame", "DotProduct"), "FrameByFrame") == "DotProduct"
-    )
+    linear = method == "JFA" and config.choice("scoring", _JFA_SCORINGS, "FrameByFrame") == "DotProduct"
     parts = _parts(config, method, linear)
     scorer, naming, load = _dot_product(experiment) if linear else _frame_by_frame(experiment, method, parts)
     features = experiment.features(trials.segment_ids)
