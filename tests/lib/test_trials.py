@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from support import write
 from tradewind.errors import InputError
 from tradewind.io import trial_text
+from tradewind.io.columns import owned_by_arrow
 from tradewind.io.trials import open_score_matrix, read_scores, read_trials, write_trials
 from tradewind.scores import trials as module
 from tradewind.scores.trials import Trials, rows_of, scores_for
@@ -89,3 +91,10 @@ def test_a_key_reads_the_same_however_it_was_saved(text, block, monkeypatch):
 def test_faulty_scores_are_refused_by_line(text, message):
     with pytest.raises(InputError, match=message):
         read_scores([write("scores.txt", text)])
+
+
+def test_arrows_threads_are_given_no_python_object_to_free():
+    block = b"m s target\n" * 9
+    references = sys.getrefcount(block)
+    buffer = owned_by_arrow(block)
+    assert sys.getrefcount(block) == references and buffer.to_pybytes() == block

@@ -26,6 +26,13 @@ def blocks_of_lines(path: Path, size: int) -> Iterator[bytes]:
             yield block
 
 
+def owned_by_arrow(block: bytes) -> pa.Buffer:
+    """A copy for Arrow's readers. Their threads let go of it late, and freeing Python's memory then aborts an exit."""
+    stream = pa.BufferOutputStream()
+    stream.write(block)
+    return stream.getvalue()
+
+
 def not_text(path: Path) -> InputError:
     return InputError(f"{path} is not UTF-8 text; if it is the right file, save it as UTF-8")
 

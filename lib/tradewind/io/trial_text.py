@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from tradewind.arrays import Array
 from tradewind.errors import InputError
-from tradewind.io.columns import blocks_of_lines, not_text, parse_score, write_columns
+from tradewind.io.columns import blocks_of_lines, not_text, owned_by_arrow, parse_score, write_columns
 from tradewind.io.lists import is_header
 from tradewind.scores.trials import Column, Trials
 
@@ -94,7 +94,7 @@ def _table(block: bytes, names: list[str]) -> pa.Table | None:
         types["2"] = pa.float32()
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(block),
+            owned_by_arrow(block),
             pyarrow.csv.ReadOptions(column_names=keys, block_size=_BLOCK_BYTES // 4 + _LONGEST_LINE),
             pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
             pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from tradewind.arrays import Array
 from tradewind.errors import InputError
-from tradewind.io.columns import blocks_of_lines
+from tradewind.io.columns import blocks_of_lines, owned_by_arrow
 from tradewind.scores.trials import Column, column_of, joined_columns
 
 Value = TypeVar("Value")
@@ -107,7 +107,7 @@ def _arrow(block: bytes, separator: bytes, width: int) -> pa.Table | None:
     names = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(block),
+            owned_by_arrow(block),
             pyarrow.csv.ReadOptions(column_names=names, block_size=2 * _BLOCK_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=separator.decode()),
             pyarrow.csv.ConvertOptions(
