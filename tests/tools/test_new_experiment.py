@@ -147,3 +147,18 @@ def test_a_read_only_install_gives_a_folder_that_can_be_edited(built, monkeypatc
     run("NewExperiment -o mine", built / "voices")
     assert Path("mine/cfg/recipes/main.mk").is_file()
     assert all(path.stat().st_mode & stat.S_IWUSR for path in Path("mine").rglob("*"))
+
+
+def test_linked_sessions_are_followed_and_a_name_that_no_list_can_hold_is_refused():
+    for speaker, take in product("abc", "12"):
+        write(f"disc/{speaker}/{take}.wav", "")
+        Path(f"audio/{speaker}").mkdir(parents=True, exist_ok=True)
+    for speaker in "abc":
+        Path(f"audio/{speaker}/day").symlink_to(Path("disc", speaker).absolute())
+    Path("audio/a/loop").symlink_to("..")
+    run("NewExperiment audio -o linked")
+    assert list(read_protocol(Path("linked/lists")).audio) == [f"{s}/day/{t}" for s, t in product("abc", "12")]
+    for name in ("caf\udce9.wav", "two\nlines.wav"):
+        odd = write(f"audio/b/{name}", "")
+        assert "no list can name it; rename it" in refusal("NewExperiment audio -o odd")
+        odd.unlink()

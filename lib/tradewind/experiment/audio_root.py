@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from tradewind.errors import UnusableItem
@@ -9,22 +10,27 @@ from tradewind.io.audio import SUFFIXES, AudioSource
 from tradewind.io.foreign.nist import Reference
 
 
+def audio_under(folder: Path) -> Iterator[Path]:
+    """The audio files at any depth, less hidden ones. Links are followed, and each folder is visited once."""
+    visited = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders.sort()
+        yield from (Path(parent, file) for file in files if not file.startswith(".") and _stem(file) != file)
+
+
 class AudioRoot:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.absolute()
         self._files: dict[str, list[str]] = {}  # each ending of a path, less the extension -> the files that end so
-        visited = set()
-        for parent, folders, files in os.walk(self._folder, followlinks=True):
-            if (real := Path(parent).resolve()) in visited:
-                folders.clear()
-                continue
-            visited.add(real)
-            above = Path(parent).relative_to(self._folder).parts
-            for file in files:
-                if not file.startswith(".") and (stem := _stem(file)) != file:
-                    path, parts = f"{parent}/{file}", (*above, stem)
-                    for start in range(len(parts)):
-                        self._files.setdefault("/".join(parts[start:]).lower(), []).append(path)
+        for path in audio_under(self._folder):
+            *above, file = path.relative_to(self._folder).parts
+            parts = (*above, _stem(file))
+            for start in range(len(parts)):
+                self._files.setdefault("/".join(parts[start:]).lower(), []).append(str(path))
 
     def find(self, reference: Reference) -> AudioSource:
         """The one file whose path ends as the reference does; a name that ends in _a or :B may mean a side."""

@@ -10,8 +10,9 @@ import numpy as np
 
 from tradewind.arrays import keyed_random
 from tradewind.errors import InputError
+from tradewind.experiment.audio_root import audio_under
 from tradewind.experiment.protocol import Groups, Protocol, segments_of
-from tradewind.io.audio import SUFFIXES, AudioSource
+from tradewind.io.audio import AudioSource
 from tradewind.scores.trials import Trials
 
 _MOST_TESTS = 15  # of one speaker
@@ -21,16 +22,15 @@ def protocol_of_folder(folder: Path, channel: int | None = None) -> Protocol:
     """All the `speaker/[session/]file` audio under a folder, as a background with no trials yet."""
     audio: dict[str, AudioSource] = {}
     speakers: Groups = {}
-    for speaker in sorted(path for path in folder.iterdir() if path.is_dir()):
-        for path in sorted(speaker.rglob("*")):
-            parts = path.relative_to(folder).with_suffix("").parts
-            if path.suffix.lower() not in SUFFIXES or any(part.startswith(".") for part in parts):
-                continue
-            name = re.sub(r"\s|^#", "_", "/".join(parts))
-            if name in audio:
-                raise InputError(f"{audio[name].path} and {path} would both have the id {name}; rename or remove one")
-            audio[name] = AudioSource(path.absolute(), channel)
-            speakers.setdefault(name.split("/")[0], []).append(name)
+    for path in sorted(audio_under(folder)):
+        parts = path.relative_to(folder).with_suffix("").parts
+        if len(parts) < 2 or any(part.startswith(".") for part in parts):
+            continue
+        name = re.sub(r"\s|^#", "_", "/".join(parts))
+        if name in audio:
+            raise InputError(f"{audio[name].path} and {path} would both have the id {name}; rename or remove one")
+        audio[name] = AudioSource(path.absolute(), channel)
+        speakers.setdefault(name.split("/")[0], []).append(name)
     if not audio:
         raise InputError(f"{folder} has neither a trials.lst nor audio laid out as speaker/[session/]file")
     return Protocol(audio, speakers, {}, Trials.of(()))

@@ -132,6 +132,12 @@ def _inheriting(own: Protocol, parent: Protocol, folder: Path) -> Protocol:
 
 def write_protocol(folder: Path, protocol: Protocol) -> None:
     """Write tidy lists, with absolute audio paths. A file that already says the same is left untouched, for Make."""
+    optional = {
+        "audio.lst": format_audio_list(protocol.audio),
+        "other_sides.lst": format_audio_list(protocol.other_sides),
+        "sides.lst": "".join(f"{first} {second}\n" for first, second in protocol.sides.items() if first < second),
+        "meta.tsv": _format_meta(protocol.meta),
+    }
     for name, groups in {**protocol.training_lists(), "enrol": protocol.enrol}.items():
         write_if_changed(folder / f"{name}.lst", format_groups(groups))
     write_trials(folder / "trials.lst", protocol.trials, keep_unchanged=True)
@@ -139,12 +145,6 @@ def write_protocol(folder: Path, protocol: Protocol) -> None:
         write_trials(folder / "key.lst", protocol.key, keep_unchanged=True)
     else:
         (folder / "key.lst").unlink(missing_ok=True)
-    optional = {
-        "audio.lst": format_audio_list(protocol.audio),
-        "other_sides.lst": format_audio_list(protocol.other_sides),
-        "sides.lst": "".join(f"{first} {second}\n" for first, second in protocol.sides.items() if first < second),
-        "meta.tsv": _format_meta(protocol.meta),
-    }
     for name, text in optional.items():
         if text:
             write_if_changed(folder / name, text)

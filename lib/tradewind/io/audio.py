@@ -9,7 +9,7 @@ import numpy as np
 import soxr
 
 from tradewind.arrays import Array
-from tradewind.errors import UnusableItem, count
+from tradewind.errors import InputError, UnusableItem, count
 from tradewind.io.containers import Decoder, open_audio
 from tradewind.io.lists import read_paths
 
@@ -18,6 +18,7 @@ MOST_HOURS = 12
 _CHUNK = 1 << 20
 _OVERSHOOT = 0.5  # seconds by which a stretch may overrun its file, as in Kaldi
 _SOURCE = re.compile(r"(.+?)(?::([A-Za-z]))?(?:\[(\d+\.?\d*), ?(\d+\.?\d*)?\])?", re.DOTALL)
+_UNLISTABLE = re.compile(r"[\n\r\udc80-\udcff]")  # Python reads a name's stray bytes as surrogates
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ def read_audio_list(path: Path) -> dict[str, AudioSource]:
 
 
 def format_audio_list(sources: Mapping[str, AudioSource]) -> str:
+    if unfit := next((str(source.path) for source in sources.values() if _UNLISTABLE.search(str(source.path))), None):
+        raise InputError(f"{unfit!a} has a line break or is not UTF-8, so no list can name it; rename it")
     return "".join(f"{name} {source}\n" for name, source in sources.items())
 
 
