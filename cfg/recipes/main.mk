@@ -47,8 +47,9 @@ $(foreach name,$(if $(filter-out none,$(NORM)),$(filter-out fusion $(NORMALISED)
 endif
 
 # Without labels in the trial list, a system stops at its scores.
+UNLABELLED = $(if $(filter .,$(TOP)),echo "The trials have no labels. Their scores are in $$PWD: $(SYSTEMS:%=%/scores.txt)",:)
 evaluate: $(SYSTEMS:%=%/scores.txt) $(if $(KEYED),$(SYSTEMS:%=%/metrics.json) report.html)
-	@$(if $(KEYED),echo && cat results.txt && echo && echo "Report: $$PWD/report.html",:)
+	@$(if $(KEYED),echo && cat results.txt && echo && echo "Report: $$PWD/report.html",$(UNLABELLED))
 
 scores: $(SYSTEMS:%=%/scores.h5) ; @:
 
@@ -71,6 +72,11 @@ report.html: settings/results/MakeReport.yaml $(SYSTEMS:%=%/metrics.json) \
 
 $(TOP)/borrowed/%:
 	@test -e $@ || { echo "The working folder being reused has no $(notdir $(@D))/$(@F); make it there first." >&2; false; }
+
+ifeq ($(wildcard lists/audio.lst),)
+lists/audio.lst:
+	@echo "The protocol has no audio.lst. Add one, or score embeddings with SYSTEMS=vectors." >&2; false
+endif
 
 ifneq ($(wildcard lists/no-dev.txt),)
 lists/dev/%:

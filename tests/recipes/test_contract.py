@@ -61,7 +61,7 @@ def test_ends_with_the_table_and_redoes_only_what_a_change_touches(embeddings):
 
 def test_without_labels_it_stops_at_scores(embeddings):
     write("lists/trials.lst", "".join(line.rsplit(" ", 1)[0] + "\n" for line in lines_of("lists/trials.lst")))
-    make("SYSTEMS=vectors")
+    assert make("SYSTEMS=vectors").stdout.endswith("work: vectors/scores.txt\n")
     assert len(lines_of("work/vectors/scores.txt")) == len(lines_of("lists/trials.lst"))
     assert not Path("work/vectors/metrics.json").exists() and not Path("work/report.html").exists()
 
@@ -127,6 +127,7 @@ def test_slips_in_variables_and_settings_are_refused_before_any_work(embeddings)
     write("mine.yaml", "vectors: {PLDA: {iterations: -1}}")
     for slip, cause in {
         "SYSTEM=vectors": "write SYSTEMS",
+        "SYSTEMS=gmm": "has no audio.lst",
         "SHARDS=0": "SHARDS is 0",
         "SETTINGS=mine.yaml": "mine.yaml: vectors: PLDA: iterations is -1",
     }.items():
