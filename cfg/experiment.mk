@@ -27,7 +27,7 @@ $(foreach name,SYSTEM SETTING MEMBER SHARD JOB,\
 # Paths reach commands through the environment, so any character in them stays text.
 PATHS := DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM ENCODER_FROM
 $(foreach name,$(PATHS),$(eval override $(name) := $$(value $(name))))
-export $(PATHS) SYSTEMS NORM SPLIT FILL HELD_OUT JOBS
+export $(PATHS) SYSTEMS NORM SPLIT FILL HELD_OUT JOBS MEMBERS SHARDS RUN
 MAKEFLAGS += --no-print-directory
 
 # $(call flag,--name,VARIABLE) passes a variable on, if it is set.

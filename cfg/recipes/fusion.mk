@@ -1,7 +1,7 @@
 # Several systems fused into one calibrated log-likelihood ratio. With one member, this calibrates it.
 # The weights come from dev/, where the members score held-out speakers whom their models have not seen.
 
-MEMBERS ?= gmm ivector
+MEMBERS := $(or $(MEMBERS),gmm ivector)
 $(if $(filter fusion,$(MEMBERS)),$(error fusion cannot be one of its own MEMBERS))
 $(call needs,$(MEMBERS))
 

@@ -144,3 +144,10 @@ def test_a_fill_or_other_threads_keep_the_steps_that_finished(embeddings):
     assert "jobs: 1\n" in Path("work/settings/vectors/PLDA.yaml").read_text()
     assert made(*experiment, "FILL=-5") == {"vectors/raw-scores.h5"}
     assert "lost: " in make(*experiment, check=False).stderr
+
+
+def test_variables_may_be_set_in_the_experiments_makefile(embeddings):
+    run("NewExperiment lists -o mine")
+    write("mine/Makefile", "SYSTEMS = fusion\nMEMBERS = vectors\nRUN = env\n" + Path("mine/Makefile").read_text())
+    done = subprocess.run(["make", "-C", "mine", "fusion/weights.h5"], env=ENVIRONMENT, capture_output=True, text=True)
+    assert done.returncode == 0 and "env PLDA " in done.stdout, done.stderr
