@@ -23,11 +23,11 @@ _CONTEXT = HISTORY - 1 + BEHIND
 _BLOCK = 2048  # frames worked on at once, so that memory does not grow with a recording
 _FRAME_LIMIT = 5.0  # nats; no one frame may decide a window
 _PAUSE_WEIGHT, _LOUD = 0.15, 3.5  # a frame counts in full from this many nats of energy above the recent floor
-_NETWORK_WEIGHT, _PLAIN_WEIGHT, _PLAIN_CAP = 8.0, 1.0, 0.0
+_NETWORK_WEIGHT, _PLAIN_WEIGHT, _PLAIN_CAP = 4.0, 2.0, 0.4
 
 
 def fuse(plain: Array, centred: Array, networks: Array) -> Array:
-    """The plain mixtures hear the microphone, which an impostor shares: they may count against, but hardly for."""
+    """The plain mixtures hear the microphone, which an impostor shares: what they can add is capped."""
     return centred + _NETWORK_WEIGHT * networks + _PLAIN_WEIGHT * np.minimum(plain, _PLAIN_CAP)
 
 
