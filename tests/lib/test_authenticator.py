@@ -73,7 +73,7 @@ def test_nothing_but_enough_speech_is_accepted_even_at_the_lowest_threshold(prof
     for sound in (quiet, talk[2000:4000], *steady_sounds().values()):
         assert {decision[1:3] for decision in decisions_on(lenient, np.r_[quiet, sound, quiet])} == {(None, None)}
         after_talk = decisions_on(lenient, np.r_[talk, sound[:0] if len(sound) < RATE else sound, quiet])
-        assert not any(decision.decision for decision in after_talk if decision.time > len(talk) / RATE + 1.025)
+        assert not any(decision.decision for decision in after_talk if decision.time > len(talk) / RATE + 1.04)
 
 
 def test_memory_is_flat(profile):

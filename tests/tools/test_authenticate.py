@@ -50,7 +50,7 @@ def test_scores_are_those_of_window_test(label):
     outcome = run(COMMAND, path_of(segment))
     np.testing.assert_allclose(scores_of(outcome), read_windows(Path("w.h5")).scores, atol=1e-3)
     lines = json_lines(outcome.out)
-    assert list(lines[0]) == ["time", "score", "decision"] and [line["time"] for line in lines[:2]] == [1.025, 1.035]
+    assert list(lines[0]) == ["time", "score", "decision"] and [line["time"] for line in lines[:2]] == [1.04, 1.05]
     threshold = read_header(Path("me.h5")).notes["threshold"]
     for _, score, decision in map(dict.values, lines):
         assert decision == (None if score is None else "accept" if score >= threshold else "reject")
@@ -119,7 +119,7 @@ def test_lines_come_while_the_pipe_is_open_and_ctrl_c_ends_cleanly():
     with subprocess.Popen(command, env=ENVIRONMENT, preexec_fn=heed_ctrl_c, **pipes) as process:
         process.stdin.write(encoded(speech("target")[:9000])[44:])
         process.stdin.flush()
-        assert json.loads(process.stdout.readline())["time"] == 1.025
+        assert json.loads(process.stdout.readline())["time"] == 1.04
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
         assert b"Traceback" not in process.stderr.read()

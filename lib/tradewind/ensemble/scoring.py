@@ -91,9 +91,12 @@ class EnsembleScorer:
         return np.concatenate((weights, plain, centred, *self.world.encoder.outputs(power, wanted)), axis=1)
 
     def _of_windows(self, embeddings: list[Array], window: int, rows: Array, wanted: slice) -> Array:
-        means, speakers = means_up_to(rows, np.arange(wanted.start, wanted.stop), window), len(embeddings[0])
-        ratios = means[:, 1 : 1 + 2 * speakers] / means[:, :1]
-        outputs = np.split(means[:, 1 + 2 * speakers :], len(embeddings), axis=1)
+        ends, speakers = np.arange(wanted.start, wanted.stop), len(embeddings[0])
+        means = means_up_to(rows[:, : 1 + 2 * speakers], ends, window)
+        ratios = means[:, 1:] / means[:, :1]
+        # The first outputs are left out, so that the networks see no further before the window than after it.
+        pooled = means_up_to(rows[:, 1 + 2 * speakers :], ends, max(window - BEHIND + AHEAD, 1))
+        outputs = np.split(pooled, len(embeddings), axis=1)
         members = zip(self.world.encoder.embedders, outputs, embeddings, strict=True)
         networks = sum(embedder.scores(own, enrolled) for embedder, own, enrolled in members) / len(embeddings)
         return fuse(ratios[:, :speakers], ratios[:, speakers:], networks)
