@@ -84,8 +84,8 @@ def _in_rooms(power: Array, random: np.random.Generator) -> Array:
     noise *= mean.mean(axis=1, keepdims=True) / noise.mean(axis=1, keepdims=True)
     effects = (level(0.25, -13, 0) * colouring(0.5), noise * level(0.3, -40, -12), noise * level(0.15, -40, -20))
     echo, hiss, gate = (effect.astype(np.float32) for effect in effects)
-    flutter = random.gamma(4, 1 / 4, (crops + frames, filters)).astype(np.float32)
-    _degrade(power, random.uniform(0.6, 0.92, crops).astype(np.float32), echo, hiss, flutter, gate)
+    flutter = np.asarray(random.gamma(4, 1 / 4, (crops + frames, filters)), np.float32)
+    _degrade(power, np.asarray(random.uniform(0.6, 0.92, crops), np.float32), echo, hiss, flutter, gate)
     return power
 
 

@@ -98,7 +98,7 @@ class EnsembleScorer:
         pooled = means_up_to(rows[:, 1 + 2 * speakers :], ends, max(window - BEHIND + AHEAD, 1))
         outputs = np.split(pooled, len(embeddings), axis=1)
         members = zip(self.world.encoder.embedders, outputs, embeddings, strict=True)
-        networks = sum(embedder.scores(own, enrolled) for embedder, own, enrolled in members) / len(embeddings)
+        networks = np.mean([embedder.scores(own, enrolled) for embedder, own, enrolled in members], axis=0)
         return fuse(ratios[:, :speakers], ratios[:, speakers:], networks)
 
 

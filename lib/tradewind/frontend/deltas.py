@@ -28,10 +28,11 @@ def deltas_of(rows: Array, wanted: slice, reach: int) -> Array:
     frames = wanted.stop - wanted.start
     padded = rows[neighbours(np.arange(wanted.start - reach, wanted.stop + reach), 0, len(rows))]
     scale = 3 / (reach * (reach + 1) * (2 * reach + 1))
-    return sum(
+    slopes = sum(
         (padded[reach + n : reach + n + frames] - padded[reach - n : reach - n + frames]) * (n * scale)
         for n in range(1, reach + 1)
     )
+    return np.asarray(slopes)
 
 
 def shifted_delta_stage(width: int, spread: int, shift: int, count: int) -> Stage:

@@ -72,7 +72,9 @@ class Authenticator:
         with self._blas.limit(limits=1):  # idle BLAS threads would spin between chunks
             if self._waiting:
                 statics, self._waiting = run_stages([self._analysis], np.concatenate(self._waiting)), []
-                self._enough_speech = np.append(self._enough_speech, self._speech.push(statics))
+                enough = self._speech.push(statics)
+                assert enough is not None  # these stages look no frames ahead
+                self._enough_speech = np.append(self._enough_speech, enough)
             scores = self._scores.push(statics, last)
         return [] if scores is None else self._decide(scores[:, 0])
 

@@ -98,7 +98,8 @@ def _rivals(owner: str, scores: dict[str, Array], own: Array) -> list[Array]:
     """
     medians = {name: float(np.median(values)) for name, values in scores.items()}
     ranked = sorted(medians, key=medians.__getitem__, reverse=True)
-    if len(ranked) > 1 and len(own) and 2 * medians[ranked[0]] > np.median(own) + np.median(list(medians.values())):
+    # A similar stranger can get halfway from the crowd's score to the owner's own, but not three quarters.
+    if len(ranked) > 1 and len(own) and 4 * medians[ranked[0]] > 3 * np.median(own) + np.median(list(medians.values())):
         log.info("held-out speaker %s sounds the same as %s, and does not count as an impostor", ranked.pop(0), owner)
     return [scores[name] for name in ranked[: max(_FEWEST_RIVALS, len(ranked) // 2)]]
 
