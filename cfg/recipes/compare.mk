@@ -9,6 +9,8 @@ TRANSFORMS := none efr sphnorm
 SCORINGS := cosine mahalanobis 2cov plda
 COMPARISONS := $(foreach name,$(TRANSFORMS),$(SCORINGS:%=compare/$(name)-%/scores.h5))
 
+# Make would delete the models that pattern rules make on the way.
+.SECONDARY:
 .PHONY: compare
 compare: compare/report.html
 	@cat compare/results.txt

@@ -6,7 +6,6 @@ include plan.mk
 MAKEFLAGS += --no-builtin-rules
 unexport DATA WORK CFG SETTINGS FEATURES_FROM WORLD_FROM ENCODER_FROM
 .DELETE_ON_ERROR:
-.SECONDARY:
 .PHONY: evaluate scores nested
 
 # A heavy step, whole or in SHARDS parts: $(call per_item,COMMAND) and $(call trainer,COMMAND), without the -o.

@@ -19,6 +19,8 @@ CELLS := $(call grid,ivector,$(MIXTURES),$(WINDOWS)) \
 # Part N of the name of the cell being made.
 part = $(word $1,$(subst -, ,$(notdir $(@D))))
 
+# Make would delete the models that pattern rules make on the way.
+.SECONDARY:
 .PHONY: tables
 tables: tables/tables.md
 	@cat $<
