@@ -38,10 +38,10 @@ def run(options: Options) -> None:
     from tradewind.io.speakers import write_speakers
     from tradewind.io.vectors import write_vectors
     from tradewind_tools.shared.job import Job
-    from tradewind_tools.shared.worlds import load_enrolment_world
+    from tradewind_tools.shared.worlds import load_world
 
     job, features = Job(options), open_features(options.features)
-    world, world_header = load_enrolment_world(options.world, Jfa, Ensemble)
+    world, world_header = load_world(options.world, Jfa, Ensemble)
     header = job.header(world_header, features.header)
     adapter: Callable[..., Any]
     write: Callable[..., int]

@@ -31,11 +31,6 @@ from tradewind_tools.shared.job import Job
 from tradewind_tools.shared.options import Training
 
 
-def load_world(path: Path) -> tuple[Gmm | TcModel, Header]:
-    kinds: tuple[type[Gmm | TcModel], ...] = (Gmm, TcModel)
-    return load_model(path, *kinds)
-
-
 def load_background(job: Job, options: Training, paths: Sequence[Path], listed: Path) -> tuple[Background, Header]:
     """This job's share of the listed recordings, checked; an update from accumulators reads none."""
     features = open_features(paths)
@@ -47,8 +42,8 @@ def load_background(job: Job, options: Training, paths: Sequence[Path], listed: 
     return Background(features, extents), job.header(features.header, **notes)
 
 
-def load_enrolment_world(path: Path, *more: type[Any]) -> tuple[Any, Header]:
-    """Any world that speakers are enrolled in. Those of JFA are bound to all of it, and not only to its GMM."""
+def load_world(path: Path, *more: type[Any]) -> tuple[Any, Header]:
+    """A GMM or TC-HMM world, or one of `more` kinds. JFA speakers are bound to all of it, and not only to its GMM."""
     kinds: tuple[type[Any], ...] = (Gmm, TcModel, *more)
     world, header = load_model(path, *kinds)
     if isinstance(world, Jfa):
@@ -63,7 +58,7 @@ def load_scorer(
 
     A JFA world is accepted only with `jfa` settings: its channel comes from a whole recording, so it has no windows.
     """
-    world, header = load_enrolment_world(world_path, Extractor, Ensemble, *((Jfa,) if jfa else ()))
+    world, header = load_world(world_path, Extractor, Ensemble, *((Jfa,) if jfa else ()))
     linear = jfa is not None and jfa.scoring == "linear"
     if linear and not isinstance(world, Jfa):
         raise InputError(f"--scoring linear needs a JFA or LFA world, and {world_path} is of kind '{world.kind}'")
