@@ -5,7 +5,7 @@ tchmm:
   TrainTCHMM: {states: 32, gaussians: 2}
 ava:
   SplitSpeakers: {share: 0.5}
-  TrainEncoder: {steps: 60, batch: 64, width: 32, pooled: 64}
+  TrainEncoder: {networks: 2, steps: 60, batch: 64, width: 32, pooled: 64}
   TrainEnsemble: {components: 32, iterations: 4}
   SetThresholds: {false-accept: 0.1, min-seconds: 4}
 ivector:

@@ -26,6 +26,13 @@ def blocks(length: int, most: int) -> Iterator[slice]:
         yield slice(length * part // parts, length * (part + 1) // parts)
 
 
+def groups(codes: Array) -> Iterator[tuple[int, Array]]:
+    """Each distinct code with the rows that hold it."""
+    order = np.argsort(codes, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(codes) else ():
+        yield int(codes[rows[0]]), rows
+
+
 def keyed_random(seed: int, *keys: str | int) -> np.random.Generator:
     """A generator that depends on the seed and keys (iteration, id) alone, never on order or threads."""
     digest = hashlib.blake2b(repr((seed, *map(str, keys))).encode(), digest_size=16).digest()

@@ -1,8 +1,9 @@
-"""A simulation of impostors on the owner's microphone: python tests/benchmarks/shared_microphone.py WORK SCRATCH
+"""A simulation of impostors on the owner's microphone: python tests/benchmarks/shared_microphone.py WORK SCRATCH [both]
 
 WORK is a working folder after `make evaluate SYSTEMS="ava tchmm"`. Every test meets one model of another speaker,
 drawn from its trials, and is filtered so that its long-term spectrum is that of the model's enrolment. The target
-trials stay as they are. Prints ava's figures, and their difference from tchmm's.
+trials stay as they are, or with `both` are filtered too, so that the long-term spectrum tells nothing either way.
+Prints ava's figures, and their difference from tchmm's.
 """
 
 import subprocess
@@ -31,7 +32,7 @@ def filtered(samples, wanted):
     return changed / max(1, np.abs(changed).max())
 
 
-def write_protocol(lists, scratch):
+def write_protocol(lists, scratch, both):
     audio, enrolments = read_audio_list(lists / "audio.lst"), read_groups(lists / "enrol.lst")
 
     @cache
@@ -39,20 +40,26 @@ def write_protocol(lists, scratch):
         return spectrum(np.concatenate([read_audio(audio[segment], RATE) for segment in enrolments[model]]))
 
     trials, rivals = [], {}
-    for model, segment, label, *_ in map(str.split, (lists / "trials.lst").read_text().splitlines()):
-        if label == "target":
-            trials.append((model, segment, label, audio[segment]))
-        else:
-            rivals.setdefault(segment, []).append(model)
-    for index, (segment, models) in enumerate(rivals.items()):
-        model, path = keyed_random(0, segment).choice(models), scratch / f"{index}.wav"
+
+    def add_filtered(model, segment, label):
+        path = scratch / f"{len(trials)}.wav"
         soundfile.write(path, filtered(read_audio(audio[segment], RATE), owners(model)), RATE, "FLOAT")
-        trials.append((model, f"{segment}-filtered", "nontarget", path))
+        trials.append((model, f"{segment}-filtered-{label}", label, path))
+
+    for model, segment, label, *_ in map(str.split, (lists / "trials.lst").read_text().splitlines()):
+        if label != "target":
+            rivals.setdefault(segment, []).append(model)
+        elif both:
+            add_filtered(model, segment, label)
+        else:
+            trials.append((model, segment, label, audio[segment]))
+    for segment, models in rivals.items():
+        add_filtered(keyed_random(0, segment).choice(models), segment, "nontarget")
     (scratch / "audio.lst").write_text("".join(f"{segment} {path}\n" for _, segment, _, path in trials))
     (scratch / "trials.lst").write_text("".join(" ".join(trial[:3]) + "\n" for trial in trials))
 
 
-def main(work, scratch):
+def main(work, scratch, both):
     def tool(stage, command, *more):
         name, *flags = command.split()
         subprocess.run(
@@ -60,7 +67,7 @@ def main(work, scratch):
         )
 
     scratch.mkdir(parents=True, exist_ok=True)
-    write_protocol(work / "lists", scratch)
+    write_protocol(work / "lists", scratch, both)
     tool("ava", "ExtractFeat --audio audio.lst -o raw.h5")
     tool("ava", "EnergyDetector --features raw.h5 -o speech.h5")
     tool("ava", "NormFeat --features raw.h5 --labels speech.h5 -o ava-feat.h5")
@@ -73,4 +80,4 @@ def main(work, scratch):
 
 
 if __name__ == "__main__":
-    main(*(Path(argument).resolve() for argument in sys.argv[1:]))
+    main(*(Path(argument).resolve() for argument in sys.argv[1:3]), both=sys.argv[3:] == ["both"])

@@ -6,10 +6,12 @@ import pytest
 from scipy.special import logsumexp
 
 from tradewind.ensemble import scoring
-from tradewind.ensemble.encoder import means_up_to
+from tradewind.ensemble.encoder import network_input
+from tradewind.ensemble.history import HISTORY, means_up_to, trailing
+from tradewind.ensemble.mixture import Centring, Cepstral
 from tradewind.ensemble.model import Ensemble
 from tradewind.ensemble.network import SPAN, Classifier, Network, Optimiser
-from tradewind.ensemble.views import HISTORY, View, band_centres, band_power, trailing, triangles
+from tradewind.ensemble.views import View, band_centres, band_power, triangles
 from tradewind.frontend.cepstra import extract
 from tradewind.frontend.settings import Cepstra, Windows
 from tradewind.gmm.density import Gaussians, coefficients_of
@@ -63,17 +65,51 @@ def test_band_power_finds_a_tone_and_follows_its_gain():
     assert loud.max() / quiet.max() == pytest.approx(100, rel=1e-3)
 
 
-def test_normalisation_removes_all_gain_and_most_colouring():
+@pytest.fixture
+def power():
     random = np.random.default_rng(0)
-    power = np.exp(random.normal(size=(300, 72))).astype(np.float32)
-    view, wanted = View.fitted(triangles(band_centres(SPECTRUM), 20, 700), 12, power), slice(HISTORY, 300)
+    return np.exp(random.normal(size=(400, 72)) + 3 * np.sin(np.arange(400) / 9)[:, None]).astype(np.float32)
+
+
+@pytest.fixture
+def view(power):
+    return View.fitted(triangles(band_centres(SPECTRUM), 20, 700), 12, power)
+
+
+def test_a_networks_input_loses_all_gain_and_most_colouring(power, view):
+    wanted, colouring = slice(HISTORY, len(power)), np.exp(np.random.default_rng(1).normal(size=20))
     as_is, louder, coloured = (
-        np.array(view.normalised(filtered, view.cepstra(filtered), wanted, trailing(wanted)))
-        for filtered in (power @ view.filters * gain for gain in (1, 1000, np.exp(random.normal(size=20))))
+        network_input(view, power @ view.filters * gain, wanted, trailing(wanted)) for gain in (1, 1000, colouring)
     )
     np.testing.assert_allclose(louder, as_is, atol=1e-4)
-    plain, centred = (coloured - as_is)[..., 1:]
-    np.testing.assert_allclose(centred, plain * 20 / (HISTORY + 20), atol=1e-4)
+    offset = view.cepstra(colouring) - view.cepstra(np.ones(20))
+    np.testing.assert_allclose(3 * (coloured - as_is)[:, 1:] - offset[1:] * 20 / (HISTORY + 20), 0, atol=1e-4)
+
+
+def test_anchored_cepstra_equal_their_equation(power, view):
+    cepstral, speech = Cepstral(view, 12, 4, Centring(130, 0.15, anchored=True)), np.arange(len(power)) % 3 > 0
+    anchor = cepstral.anchor([Recording(power[:100], speech[:100]), Recording(power[100:], speech[100:])])
+    cepstra, levels = view.cepstra(power.astype(float) @ view.filters)[:, 1:], np.log(power.sum(axis=1, dtype=float))
+    np.testing.assert_allclose(anchor, cepstra[speech].mean(axis=0), atol=1e-4)
+    for frame, row in enumerate(cepstral.features(power, slice(0, len(power))).about(anchor + 1)):
+        history = slice(max(frame - HISTORY + 1, 0), frame + 1)
+        weights = np.clip((levels[history] - levels[history].min()) / 3.5, 0.15, 1) ** 2
+        mean = (weights @ cepstra[history] + 130 * (anchor + 1)) / (weights.sum() + 130)
+        np.testing.assert_allclose(row[1:12], cepstra[frame] - mean, atol=1e-4)
+
+
+def test_anchoring_cancels_a_microphone_that_enrolment_and_test_share(power, view):
+    view = replace(view, filters=np.eye(72, 20, dtype=np.float32))  # so that a colouring is even within each filter
+    colouring = np.exp(np.random.default_rng(1).normal(size=72)).astype(np.float32)
+
+    def statics(centring, microphone):
+        cepstral = Cepstral(view, 12, 4, centring)
+        anchor = cepstral.anchor([Recording.whole(power[:200] * microphone)])
+        return cepstral.features(power[200:] * microphone, slice(0, 200)).about(anchor)[:, 1:]
+
+    anchored, unanchored = Centring(130, 1, anchored=True), Centring(130, 1, anchored=False)
+    np.testing.assert_allclose(statics(anchored, colouring), statics(anchored, 1), atol=1e-4)
+    assert np.abs(statics(unanchored, colouring) - statics(unanchored, 1)).max() > 0.3
 
 
 def test_means_up_to_are_those_of_the_rows_before():

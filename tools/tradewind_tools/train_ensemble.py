@@ -9,7 +9,7 @@ from tradewind_tools.shared.options import Skipping
 
 @dataclass(frozen=True, kw_only=True)
 class Options(EnsembleTraining, Skipping):
-    """Train the live system's world: four mixtures beside an encoder. TrainTarget, WindowTest and MakeBundle take it.
+    """Train the live system's world: two mixtures beside an encoder. TrainTarget, WindowTest and MakeBundle take it.
 
     Example:
       TrainEnsemble --features feat.h5 --list background.lst --encoder encoder.h5 -o world.h5

@@ -31,6 +31,7 @@ class Options(Adaptation, Tokens, Precision, Batch):
 def run(options: Options) -> None:
     from tradewind.batch.enrolment import MapAdapter, enrol, mixtures_of, usable_enrolments
     from tradewind.ensemble.model import Ensemble
+    from tradewind.ensemble.scoring import EnsembleScorer
     from tradewind.factors.jfa import Jfa
     from tradewind.factors.scoring import Compensator
     from tradewind.io.features import open_features
@@ -46,8 +47,6 @@ def run(options: Options) -> None:
     adapter: Callable[..., Any]
     write: Callable[..., int]
     if isinstance(world, Ensemble):
-        from tradewind.ensemble.scoring import EnsembleScorer
-
         if Adaptation.of(options) != Adaptation():
             raise InputError(f"{options.world} is an ensemble, which has its own settings of MAP; drop these")
         adapter, write = EnsembleScorer(world).enrol, partial(write_vectors, options.output, header)

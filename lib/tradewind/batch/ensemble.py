@@ -14,13 +14,17 @@ from tradewind.batch.training import train
 from tradewind.batch.workers import Workers
 from tradewind.batch.worlds import Background, GmmTrainer
 from tradewind.ensemble.crops import Crops
-from tradewind.ensemble.encoder import FILTERS, KNEE, Embedder, Encoder, means_up_to, network_context, unit
-from tradewind.ensemble.model import Cepstral, Ensemble, near_speech
+from tradewind.ensemble.encoder import FILTERS, KNEE, Embedder, Encoder, network_context, unit
+from tradewind.ensemble.history import PAUSE_WEIGHT, means_up_to
+from tradewind.ensemble.mixture import Centring, Cepstral, Mixture
+from tradewind.ensemble.model import Ensemble, Fusion, near_speech
 from tradewind.ensemble.network import Classifier, Network, Optimiser, compressed
 from tradewind.ensemble.settings import EncoderTraining, EnsembleTraining
 from tradewind.ensemble.views import View, band_power, triangles
 from tradewind.frontend.settings import Windows
+from tradewind.gmm.density import Gaussians
 from tradewind.gmm.model import Gmm
+from tradewind.gmm.rotation import diagonalising_rotation
 from tradewind.gmm.settings import WorldTraining
 from tradewind.recording import Recording
 
@@ -30,9 +34,14 @@ log = logging.getLogger(__name__)
 _ENCODER_FRAMES, _WHITENING_FRAMES, _MIXTURE_FRAMES = 5_000_000, 600_000, 1_200_000
 _MARGIN = 0.15
 _COHORT_WARPS = (0.89, 1.12)
-#: Filters, their knee in Hz, and how many cepstra, deltas and double deltas. Even spacing hides a voice's harmonics,
-#: which suits another day; the second view shows them.
-_CEPSTRALS = ((28, 1e5, 22, 22, 12), (48, 1500.0, 36, 20, 6))
+#: Filters, their knee in Hz, how many cepstra, deltas and double deltas, and the centring. Even spacing hides a voice's
+#: harmonics, which suits another day.
+_CEPSTRALS = (
+    (28, 1e5, 22, 22, 12, Centring(prior=130.0, pause_weight=PAUSE_WEIGHT, anchored=True)),
+    (36, 3000.0, 28, 22, 12, None),
+)
+_FUSION = Fusion(network_weight=4.0, plain_weight=1.5, plain_cap=0.4)
+_ROTATION_CLASSES, _ROTATION_ROUNDS, _ROTATION_STEP = 128, 2, 3  # it needs only every third frame
 
 
 def train_encoder(
@@ -97,19 +106,37 @@ def train_ensemble(
     """The encoder with a world mixture for each set of features. Speakers serve only to balance the data."""
     excerpts = _excerpts(features, speakers, _MIXTURE_FRAMES, settings.seed, workers)
     training = WorldTraining(components=settings.components, iterations=settings.iterations, seed=settings.seed)
-    cepstrals, mixtures = [], list[Gmm]()
-    for filters, knee, columns, deltas, double_deltas in _CEPSTRALS:
+    mixtures = []
+    for filters, knee, columns, deltas, double_deltas, centring in _CEPSTRALS:
         view = View.fitted(triangles(centres, filters, knee), columns, _sample(excerpts))
-        cepstrals.append(Cepstral(view, deltas, double_deltas))
-        for stream in zip(*workers.map(partial(_features, cepstrals[-1]), excerpts, "analysing"), strict=True):
-            recordings = {str(index): Recording.whole(frames) for index, frames in enumerate(stream)}
-            extents = {str(index): Extent(len(frames), *frames.shape) for index, frames in enumerate(stream)}
-            mixtures.append(train(GmmTrainer(Background(recordings, extents), training), workers))
-    return Ensemble(encoder, tuple(cepstrals), tuple(mixtures))
+        cepstral = Cepstral(view, deltas, double_deltas, centring)
+        frames = list(workers.map(partial(_features, cepstral), excerpts, "analysing"))
+        rotation = _rotation(frames, training, workers)
+        mixtures.append(Mixture(cepstral, rotation, _world(frames, rotation, training, workers)))
+    return Ensemble(encoder, tuple(mixtures), _FUSION)
 
 
-def _features(cepstral: Cepstral, excerpt: Recording) -> list[Array]:
-    return cepstral.features(excerpt.frames, slice(0, len(excerpt.frames)))
+def _features(cepstral: Cepstral, excerpt: Recording) -> Array:
+    return cepstral.features(excerpt.frames, slice(0, len(excerpt.frames))).about(cepstral.anchor([excerpt]))
+
+
+def _rotation(frames: Sequence[Array], training: WorldTraining, workers: Workers) -> Array:
+    """Its classes are the components of a small mixture, which is trained again under the first estimate."""
+    small = replace(training, components=min(training.components, _ROTATION_CLASSES), iterations=4)
+    frames = [own[::_ROTATION_STEP] for own in frames]
+    pooled = np.concatenate(frames)
+    rotation = np.eye(pooled.shape[1], dtype=np.float32)
+    for _ in range(_ROTATION_ROUNDS):
+        rotated = pooled @ rotation
+        classes = Gaussians(_world(frames, rotation, small, workers)).best(rotated)
+        rotation = (rotation @ diagonalising_rotation(rotated, classes)).astype(np.float32)
+    return rotation
+
+
+def _world(frames: Sequence[Array], rotation: Array, training: WorldTraining, workers: Workers) -> Gmm:
+    recordings = {str(index): Recording.whole(own @ rotation) for index, own in enumerate(frames)}
+    extents = {str(index): Extent(len(own), *own.shape) for index, own in enumerate(frames)}
+    return train(GmmTrainer(Background(recordings, extents), training), workers)
 
 
 def _excerpts(

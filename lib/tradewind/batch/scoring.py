@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from tradewind.arrays import Array
+from tradewind.arrays import Array, groups
 from tradewind.batch.screening import Extent, Features
 from tradewind.batch.workers import Workers, units_of
 from tradewind.frontend.settings import Windows
@@ -14,7 +14,7 @@ from tradewind.gmm.model import Gmm
 from tradewind.gmm.scoring import GmmScorer
 from tradewind.gmm.settings import Shortlisting
 from tradewind.recording import Recording, decided
-from tradewind.scores.trials import Trials, groups
+from tradewind.scores.trials import Trials
 from tradewind.tchmm.model import TcModel
 from tradewind.tchmm.scoring import TcScorer
 

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tradewind.arrays import Array, blocks
+from tradewind.arrays import Array, blocks, groups
 from tradewind.batch.workers import Workers, units_of
 from tradewind.errors import InputError, count
 from tradewind.scores.cohort import Identities, same_speakers
-from tradewind.scores.trials import Trials, groups
+from tradewind.scores.trials import Trials
 from tradewind.svm.machine import separate, solver
 from tradewind.svm.nuisance import Nuisance, nuisance_coefficients
 from tradewind.svm.settings import Margin

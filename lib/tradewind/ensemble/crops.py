@@ -6,7 +6,8 @@ import numpy as np
 
 from tradewind.arrays import Array, range_sums
 from tradewind.ensemble.encoder import KNEE, network_input
-from tradewind.ensemble.views import HISTORY, View, triangles
+from tradewind.ensemble.history import HISTORY
+from tradewind.ensemble.views import View, triangles
 from tradewind.errors import InputError
 from tradewind.frontend.cepstra import cosine_basis
 from tradewind.jit import kernel
@@ -15,7 +16,7 @@ from tradewind.recording import Recording
 _FRAMES = 43
 _HISTORY_STEP = 7  # the history before a crop serves only a mean, so a sample of it will do
 _VOICES = np.array([-16, -8, 0, 8, 16])  # frequency warps in percent, each of which counts as another person
-_PITCH_SPREAD, _WIDEST_WARP = 3, 30  # percent
+_PITCH_SPREAD, _WIDEST_WARP = 8, 30  # percent
 _ENVELOPE_HZ = 110  # smoothing that hides the harmonics
 _BALANCE = 0.4  # a speaker is drawn in proportion to this power of their amount of speech
 
@@ -55,7 +56,7 @@ class Crops:
         return inputs, speakers * len(_VOICES) + voices
 
     def _as_voices(self, power: Array, warps: Array, random: np.random.Generator) -> Array:
-        """Warp the envelope, and the harmonics a little differently: a voice's pitch varies from day to day."""
+        """Warp the envelope, and the harmonics by another amount: a voice's pitch varies from day to day."""
         envelope = (power.reshape(-1, power.shape[-1]) @ self._smoothing).reshape(power.shape)
         pitches = np.clip(np.rint(random.normal(warps, _PITCH_SPREAD)).astype(int), -_WIDEST_WARP, _WIDEST_WARP)
         harmonics = (power / envelope) @ self._warped[pitches + _WIDEST_WARP]

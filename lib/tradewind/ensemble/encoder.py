@@ -5,22 +5,27 @@ from typing import ClassVar
 
 import numpy as np
 
-from tradewind.arrays import Array, blocks, neighbours
+from tradewind.arrays import Array, neighbours
+from tradewind.ensemble.history import Summing, centre, trailing
 from tradewind.ensemble.network import SPAN, Network, compressed
-from tradewind.ensemble.views import Summing, View, trailing
+from tradewind.ensemble.views import View
 
 #: The networks' filters, and their knee in Hz.
 FILTERS, KNEE = 40, 700.0
 #: The frames after and before its own that an output sees.
 AHEAD = 4
 BEHIND = SPAN - 1 - AHEAD
+_PRIOR_FRAMES = 20  # the average spectrum counts as this much history, which steadies the start of a stream
 _RIVALS = 20  # the nearest voices of the cohort, which show how common a window's sound is
 _RIVAL_WEIGHT = 0.7
 
 
 def network_input(view: View, filtered: Array, wanted: slice, summing: Summing) -> Array:
     """The filters' power (..., T, F) -> the wanted rows, free of gain and microphone and of about unit size."""
-    return view.normalised(filtered, view.cepstra(filtered), wanted, summing)[1] / 3
+    cepstra = view.cepstra(filtered)
+    rows = view.levelled(filtered, cepstra, wanted, summing)
+    centre(rows, cepstra, summing, _PRIOR_FRAMES)
+    return rows / 3
 
 
 def network_context(view: View, power: Array, wanted: slice) -> Array:
@@ -28,18 +33,6 @@ def network_context(view: View, power: Array, wanted: slice) -> Array:
     seen = slice(max(wanted.start - BEHIND, 0), min(wanted.stop + AHEAD, len(power)))
     inputs = network_input(view, power @ view.filters, seen, trailing(seen))
     return inputs[neighbours(np.arange(wanted.start - BEHIND, wanted.stop + AHEAD), -seen.start, len(inputs))]
-
-
-def means_up_to(rows: Array, ends: Array, window: int) -> Array:
-    """The means (E, D) of the `window` rows that end at each of the rising `ends`, or of as many as there are."""
-    means = np.empty((len(ends), rows.shape[1]), rows.dtype)
-    for block in blocks(len(ends), 64):  # as a banded product, which beats running totals on wide rows
-        last = ends[block, None]
-        first = max(last[0, 0] - window + 1, 0)
-        lags = last - np.arange(first, last[-1, 0] + 1)
-        shares = ((lags >= 0) & (lags < window)) / np.minimum(last + 1, window)
-        means[block] = shares.astype(rows.dtype) @ rows[first : last[-1, 0] + 1]
-    return means
 
 
 def unit(vectors: Array) -> Array:

@@ -1,35 +1,40 @@
 """The world of the live system."""
 
+import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from tradewind.arrays import Array
 from tradewind.ensemble.encoder import Encoder
-from tradewind.ensemble.views import View, trailing
-from tradewind.frontend.deltas import deltas_of
-from tradewind.gmm.model import Gmm
+from tradewind.ensemble.mixture import Mixture
 
 _PAUSE = 20  # frames beside speech that are modelled with it, since a window holds short pauses too
 
 
 @dataclass(frozen=True)
-class Cepstral:
-    """A view's cepstra, with deltas and double deltas of so many of the first."""
+class Fusion:
+    """The plain mixtures hear the microphone, which an impostor may share: what they can add is capped."""
 
-    view: View
-    deltas: int
-    double_deltas: int
+    network_weight: float
+    plain_weight: float
+    plain_cap: float
 
-    def features(self, power: Array, wanted: slice) -> list[Array]:
-        """The wanted rows of band powers (T, B) -> features as they are, and with their recent mean removed."""
-        filtered = power @ self.view.filters
-        cepstra = self.view.cepstra(filtered)
-        slopes = deltas_of(cepstra[:, : self.deltas], slice(0, len(power)), 2)
-        dynamics = (slopes[wanted], deltas_of(slopes[:, : self.double_deltas], wanted, 2))
-        statics = self.view.normalised(filtered, cepstra, wanted, trailing(wanted))
-        return [np.concatenate((static, *dynamics), axis=1) for static in statics]
+    def __call__(self, plain: Array, centred: Array, networks: Array) -> Array:
+        return centred + self.network_weight * networks + self.plain_weight * np.minimum(plain, self.plain_cap)
+
+
+class Speaker(NamedTuple):
+    """Stored as one vector, in this order."""
+
+    changes: list[Array]  # (C, 2D + 1) of each mixture's coefficients
+    embeddings: list[Array]  # (Z,) for each network
+    anchors: list[Array]  # (A,) for each mixture
+
+    @property
+    def vector(self) -> Array:
+        return np.concatenate([*self.changes, *self.embeddings, *self.anchors], axis=None, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -37,26 +42,29 @@ class Ensemble:
     kind: ClassVar[str] = "ensemble"
 
     encoder: Encoder
-    cepstrals: tuple[Cepstral, ...]
-    mixtures: tuple[Gmm, ...]  # for each of those, one on the plain features and one on the centred
+    mixtures: tuple[Mixture, ...]
+    fusion: Fusion
 
     @property
     def dimension(self) -> int:
         return len(self.encoder.view.filters) + 1
 
     @property
-    def speaker_shapes(self) -> list[tuple[int, ...]]:
-        """The parts of a speaker's vector: each mixture's change of coefficients, then each network's embedding."""
-        changes = [(mixture.components, 2 * mixture.dimension + 1) for mixture in self.mixtures]
-        return [*changes, *(embedder.mean.shape for embedder in self.encoder.embedders)]
-
-    @property
     def speaker_size(self) -> int:
-        return sum(int(np.prod(shape)) for shape in self.speaker_shapes)
+        return sum(math.prod(shape) for shapes in self._speaker_shapes() for shape in shapes)
 
-    def features(self, power: Array, wanted: slice) -> list[Array]:
-        """Each mixture's features for the wanted rows of band powers (T, B)."""
-        return [frames for cepstral in self.cepstrals for frames in cepstral.features(power, wanted)]
+    def speaker(self, vector: Array) -> Speaker:
+        """The parts of a speaker's vector, as views of it."""
+        groups = self._speaker_shapes()
+        parts = iter(np.split(vector, np.cumsum([math.prod(shape) for shapes in groups for shape in shapes])))
+        return Speaker(*([next(parts).reshape(shape) for shape in shapes] for shapes in groups))
+
+    def _speaker_shapes(self) -> list[list[tuple[int, ...]]]:
+        return [
+            [(mixture.world.components, 2 * mixture.world.dimension + 1) for mixture in self.mixtures],
+            [embedder.mean.shape for embedder in self.encoder.embedders],
+            [(mixture.cepstral.anchor_size,) for mixture in self.mixtures],
+        ]
 
 
 def near_speech(speech: Array) -> Array:

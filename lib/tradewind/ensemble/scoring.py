@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from tradewind.arrays import Array, blocks
-from tradewind.ensemble.encoder import AHEAD, BEHIND, means_up_to, unit
-from tradewind.ensemble.model import Ensemble, near_speech
-from tradewind.ensemble.views import HISTORY, band_power
+from tradewind.ensemble.encoder import AHEAD, BEHIND, unit
+from tradewind.ensemble.history import HISTORY, means_up_to, recent_floor, speech_weights
+from tradewind.ensemble.model import Ensemble, Speaker, near_speech
+from tradewind.ensemble.views import band_power
 from tradewind.frontend.settings import Windows
 from tradewind.frontend.stream import Stage, Stream
 from tradewind.gmm.adapt import map_adapt
@@ -22,40 +22,34 @@ _ADAPTATION = Adaptation(adapt=("means", "variances", "weights"))
 _CONTEXT = HISTORY - 1 + BEHIND
 _BLOCK = 2048  # frames worked on at once, so that memory does not grow with a recording
 _FRAME_LIMIT = 5.0  # nats; no one frame may decide a window
-_PAUSE_WEIGHT, _LOUD = 0.15, 3.5  # a frame counts in full from this many nats of energy above the recent floor
-_NETWORK_WEIGHT, _PLAIN_WEIGHT, _PLAIN_CAP = 4.0, 2.0, 0.4
-
-
-def fuse(plain: Array, centred: Array, networks: Array) -> Array:
-    """The plain mixtures hear the microphone, which an impostor shares: what they can add is capped."""
-    return centred + _NETWORK_WEIGHT * networks + _PLAIN_WEIGHT * np.minimum(plain, _PLAIN_CAP)
 
 
 class EnsembleScorer:
-    """A speaker is one vector, laid out as the world's `speaker_shapes`."""
+    """A speaker is one vector, that of a `Speaker`."""
 
     def __init__(self, world: Ensemble) -> None:
         self.world = world
-        self._gaussians = [Gaussians(mixture) for mixture in world.mixtures]
+        self._gaussians = [Gaussians(mixture.world) for mixture in world.mixtures]
 
-    def enrol(self, recordings: Iterable[Recording]) -> Array:
+    def enrol(self, recordings: Sequence[Recording]) -> Array:
         """MAP adaptation of each mixture, and the mean of each network's embeddings of the speaker's windows."""
-        embedders = self.world.encoder.embedders
+        mixtures, embedders = self.world.mixtures, self.world.encoder.embedders
+        anchors = [mixture.cepstral.anchor(_spectra(recordings)) for mixture in mixtures]
         statistics = [gaussians.statistics([]) for gaussians in self._gaussians]
         embeddings = [np.zeros(len(embedder.mean)) for embedder in embedders]
-        for power, speech in _pieces(recordings):
-            every, kept = slice(0, len(power)), near_speech(speech)
-            for index, frames in enumerate(self.world.features(power, every)):
-                statistics[index] += self._gaussians[index].statistics([frames[kept]])
+        for spectrum in _spectra(recordings):
+            power, every, kept = spectrum.frames, slice(0, len(spectrum.frames)), near_speech(spectrum.speech)
+            for index, mixture in enumerate(mixtures):
+                frames = mixture.cepstral.features(power, every).about(anchors[index])
+                statistics[index] += self._gaussians[index].statistics([frames[kept] @ mixture.rotation])
             for index, outputs in enumerate(self.world.encoder.outputs(power, every)):
-                means = means_up_to(outputs, np.flatnonzero(speech)[::8], Windows().window)
+                means = means_up_to(outputs, np.flatnonzero(spectrum.speech)[::8], Windows().window)
                 embeddings[index] += embedders[index].embed(means).sum(axis=0)
         changes = [
-            coefficients_of(map_adapt(mixture, own, _ADAPTATION), mixture.centre)
-            - coefficients_of(mixture, mixture.centre)
-            for mixture, own in zip(self.world.mixtures, statistics, strict=True)
+            coefficients_of(map_adapt(world, own, _ADAPTATION), world.centre) - coefficients_of(world, world.centre)
+            for world, own in zip((mixture.world for mixture in mixtures), statistics, strict=True)
         ]
-        return np.concatenate([*changes, *map(unit, embeddings)], axis=None, dtype=np.float32)
+        return Speaker(changes, [unit(embedding) for embedding in embeddings], anchors).vector
 
     def prepare(self, speaker: Array) -> Array:
         return np.ascontiguousarray(speaker, np.float32)
@@ -71,24 +65,29 @@ class EnsembleScorer:
 
     def stages(self, speakers: Sequence[Array], window: int) -> list[Stage]:
         """Features (T, D) -> each speaker's score (T, S) for the window that ends at each frame, whole or not."""
-        shapes, mixtures = self.world.speaker_shapes, len(self.world.mixtures)
-        stops = np.cumsum([np.prod(shape) for shape in shapes])
-        parts = [
-            [speaker[stop - np.prod(shape) : stop].reshape(shape) for speaker in speakers]
-            for shape, stop in zip(shapes, stops, strict=True)
-        ]
-        of_frames = partial(self._of_frames, parts[:mixtures])
-        of_windows = partial(self._of_windows, [np.stack(part) for part in parts[mixtures:]], window)
+        parts = [self.world.speaker(vector) for vector in speakers]
+        embeddings = [np.stack(own) for own in zip(*(speaker.embeddings for speaker in parts), strict=True)]
+        of_frames, of_windows = partial(self._of_frames, parts), partial(self._of_windows, embeddings, window)
         return [Stage(of_frames, _CONTEXT, AHEAD), Stage(of_windows, window - 1, 0)]
 
-    def _of_frames(self, changes: list[list[Array]], frames: Array, wanted: slice) -> Array:
+    def _of_frames(self, speakers: Sequence[Speaker], frames: Array, wanted: slice) -> Array:
         """Per frame: its weight, the weighted plain and centred ratios of each speaker, and the networks' outputs."""
         power, energy = band_power(frames), frames[:, -1]
-        floor = minimum_filter1d(energy, HISTORY, mode="nearest", origin=(HISTORY - 1) // 2)
-        weights = np.clip((energy - floor)[wanted, None] / _LOUD, _PAUSE_WEIGHT, 1)
-        ratios = list(map(_frame_ratios, self._gaussians, self.world.features(power, wanted), changes))
-        plain, centred = (weights * sum(ratios[first::2]) / len(self.world.cepstrals) for first in (0, 1))
-        return np.concatenate((weights, plain, centred, *self.world.encoder.outputs(power, wanted)), axis=1)
+        weights = speech_weights(energy[wanted] - recent_floor(energy, wanted))[:, None]
+        plain, centred = list[Array](), list[Array]()
+        for index, mixture in enumerate(self.world.mixtures):
+            (centred if mixture.cepstral.centring else plain).append(self._ratios(index, speakers, power, wanted))
+        means = (weights * sum(ratios) / len(ratios) for ratios in (plain, centred))
+        return np.concatenate((weights, *means, *self.world.encoder.outputs(power, wanted)), axis=1)
+
+    def _ratios(self, index: int, speakers: Sequence[Speaker], power: Array, wanted: slice) -> Array:
+        """One mixture's ratios (T, S). Speakers share the world's work unless it is anchored on each."""
+        mixture, ratios = self.world.mixtures[index], []
+        features = mixture.cepstral.features(power, wanted)
+        for group in [[speaker] for speaker in speakers] if mixture.cepstral.anchor_size else [list(speakers)]:
+            frames = features.about(group[0].anchors[index]) @ mixture.rotation
+            ratios.append(_frame_ratios(self._gaussians[index], frames, [speaker.changes[index] for speaker in group]))
+        return np.concatenate(ratios, axis=1)
 
     def _of_windows(self, embeddings: list[Array], window: int, rows: Array, wanted: slice) -> Array:
         ends, speakers = np.arange(wanted.start, wanted.stop), len(embeddings[0])
@@ -99,13 +98,13 @@ class EnsembleScorer:
         outputs = np.split(pooled, len(embeddings), axis=1)
         members = zip(self.world.encoder.embedders, outputs, embeddings, strict=True)
         networks = np.mean([embedder.scores(own, enrolled) for embedder, own, enrolled in members], axis=0)
-        return fuse(ratios[:, :speakers], ratios[:, speakers:], networks)
+        return self.world.fusion(ratios[:, :speakers], ratios[:, speakers:], networks)
 
 
-def _pieces(recordings: Iterable[Recording]) -> Iterator[tuple[Array, Array]]:
+def _spectra(recordings: Iterable[Recording]) -> Iterator[Recording]:
     for recording in recordings:
         for block in blocks(len(recording.frames), 4 * _BLOCK):
-            yield band_power(recording.frames[block]), recording.speech[block]
+            yield Recording(band_power(recording.frames[block]), recording.speech[block])
 
 
 def _frame_ratios(gaussians: Gaussians, frames: Array, changes: Sequence[Array]) -> Array:

@@ -8,7 +8,7 @@ from tradewind.settings import Seeded, setting
 @dataclass(frozen=True, kw_only=True)
 class EncoderTraining(Seeded):
     networks: int = setting(
-        "networks, trained apart and each on one thread; their scores are averaged", 2, least=1, most=16
+        "networks, trained apart and each on one thread; their scores are averaged", 1, least=1, most=16
     )
     steps: int = setting("updates of each network", 2000, least=1, most=1_000_000)
     batch: int = setting("crops of speech in an update", 288, least=2, most=4096)
@@ -18,5 +18,5 @@ class EncoderTraining(Seeded):
 
 @dataclass(frozen=True, kw_only=True)
 class EnsembleTraining(Seeded):
-    components: int = setting("Gaussians in each mixture", 1024, least=1, most=8192)
+    components: int = setting("Gaussians in each mixture", 2048, least=1, most=8192)
     iterations: int = setting("EM iterations", 8, least=0, most=10_000)

@@ -1,24 +1,18 @@
-"""Views of one fine spectrum: coarser filters, their cepstra, and a causal removal of level and microphone."""
+"""Views of one fine spectrum: coarser filters, and their cepstra."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
-from tradewind.arrays import Array, range_sums
+from tradewind.arrays import Array
+from tradewind.ensemble.history import Summing
 from tradewind.errors import InputError
 from tradewind.frontend.cepstra import cosine_basis, mel_centres
 from tradewind.frontend.settings import Cepstra
 
-#: Frames, up to and including its own, that a frame is normalised by.
-HISTORY = 128
-_PRIOR_FRAMES = 20  # the average spectrum counts as this much history, which steadies the start of a stream
 _FEWEST_BANDS = 64
 _FLOOR = np.float32(1e-12)
-
-#: Values (..., T, D) -> for each wanted row, their sums over its history.
-Summing = Callable[[Array], Array]
 
 
 def band_centres(cepstra: Cepstra) -> Array:
@@ -59,12 +53,6 @@ def triangles(centres: Array, count: int, knee: float, warp: float = 1.0) -> Arr
     return (filters / np.maximum(filters.sum(axis=0), 1e-9)).astype(np.float32)
 
 
-def trailing(wanted: slice) -> Summing:
-    """Sums over the history of these rows of a recording."""
-    stops = np.arange(wanted.start, wanted.stop) + 1
-    return partial(range_sums, starts=np.maximum(stops - HISTORY, 0), stops=stops)
-
-
 @dataclass(frozen=True)
 class View:
     filters: Array  # (B, F)
@@ -80,15 +68,10 @@ class View:
         """The filters' power (..., F) -> centred cepstra (..., N)."""
         return np.log(filtered + _FLOOR) @ _basis_from_c0(self.filters.shape[1], len(self.centre)) - self.centre
 
-    def normalised(self, filtered: Array, cepstra: Array, wanted: slice, summing: Summing) -> tuple[Array, Array]:
-        """The wanted rows of the cepstra (..., T, N), with c0 relative to the recent power, so that gain is gone; and
-        the same less their recent mean, so that most of a microphone's colouring is gone too.
-        """
-        power = filtered.mean(axis=-1, keepdims=True) + _FLOOR
+    def levelled(self, filtered: Array, cepstra: Array, wanted: slice, summing: Summing) -> Array:
+        """The wanted rows of the cepstra (..., T, N), with c0 relative to the recent power, so that gain is gone."""
         # Running totals of power would lose a quiet passage that follows a loud one; those of its root do not.
-        sums = summing(np.concatenate((np.ones_like(power), np.sqrt(power), cepstra[..., 1:]), axis=-1))
-        frames, plain = sums[..., :1], cepstra[..., wanted, :].copy()
-        plain[..., :1] += self.centre[0] - np.sqrt(8 * self.filters.shape[1]) * np.log(sums[..., 1:2] / frames)
-        centred = plain.copy()
-        centred[..., 1:] -= sums[..., 2:] / (frames + _PRIOR_FRAMES)
-        return plain, centred
+        roots = np.sqrt(filtered.mean(axis=-1, keepdims=True) + _FLOOR)
+        sums, rows = summing(np.concatenate((np.ones_like(roots), roots), axis=-1)), cepstra[..., wanted, :].copy()
+        rows[..., :1] += self.centre[0] - np.sqrt(8 * self.filters.shape[1]) * np.log(sums[..., 1:] / sums[..., :1])
+        return rows

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tradewind.arrays import keyed_random
+from tradewind.arrays import groups, keyed_random
 from tradewind.errors import InputError
 from tradewind.experiment.protocol import Groups, Protocol
-from tradewind.scores.trials import groups
 
 
 class Splice(NamedTuple):

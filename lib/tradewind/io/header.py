@@ -15,7 +15,7 @@ from tradewind.errors import InputError
 from tradewind.io.atomic import replacing
 from tradewind.io.hdf5_output import writing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _JSON_FIELDS = ("settings", "depends", "notes")
 
 

@@ -4,7 +4,7 @@ The caller names the class to load, and its annotations say how to read each fie
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -14,6 +14,7 @@ import numpy as np
 
 from tradewind.errors import InputError
 from tradewind.io.header import Header, creating, open_file
+from tradewind.io.migrations import current_layout
 
 Model = TypeVar("Model")
 
@@ -36,8 +37,8 @@ def load_model(path: Path, *classes: type[Model]) -> tuple[Model, Header]:
     file, header = open_file(path, *by_kind)
     with file:
         try:
-            return _read(file, by_kind[header.kind]), header
-        except (TypeError, ValueError) as error:
+            return _read(current_layout(file), by_kind[header.kind]), header
+        except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is damaged ({error}); make it again") from None
 
 
@@ -69,6 +70,8 @@ def _read(node: Any, hint: Any) -> Any:
         if not np.isfinite(value).all():
             raise ValueError(f"{node.name} is not finite")
         return value if node.ndim else value.item()
+    if not isinstance(node, Mapping):  # a value that a migration supplies
+        return node
     if type(None) in get_args(hint):
         hint = get_args(hint)[0]
     if not isinstance(hint, type) or not is_dataclass(hint):  # tuple[member, ...]

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tradewind.arrays import Array, blocks, keyed_random
+from tradewind.arrays import Array, blocks, groups, keyed_random
 from tradewind.scores.conditions import Speakers
-from tradewind.scores.trials import Trials, groups
+from tradewind.scores.trials import Trials
 
 _BLOCK = 1 << 18
 

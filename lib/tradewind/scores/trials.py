@@ -1,6 +1,6 @@
 """Trials as two id tables and two int32 columns, in the user's order."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -155,13 +155,6 @@ def concatenate(parts: Sequence[Trials]) -> Trials:
 def _joined(columns: Sequence[Array | None]) -> Array | None:
     present = [column for column in columns if column is not None]
     return np.concatenate(present) if len(present) == len(columns) else None
-
-
-def groups(codes: Array) -> Iterator[tuple[int, Array]]:
-    """Each distinct code with the rows that hold it."""
-    order = np.argsort(codes, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(codes) else ():
-        yield int(codes[rows[0]]), rows
 
 
 def rows_of(wanted: Trials, held: Trials, holder: str = "the scores") -> Array:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tradewind.arrays import Array
+from tradewind.arrays import Array, groups
 from tradewind.batch.normalise import Cohorts, normalise
 from tradewind.errors import InputError
 from tradewind.scores.normalisation_settings import ScoreNormalisation
-from tradewind.scores.trials import ScoreMatrix, groups, rows_of
+from tradewind.scores.trials import ScoreMatrix, rows_of
 from tradewind_tools.alize.config import path_of
 from tradewind_tools.alize.experiment import Experiment
 from tradewind_tools.alize.results import decision_threshold, read_results, write_lines

@@ -12,6 +12,7 @@ from tradewind.batch.scoring import Scorer, scorer_for
 from tradewind.batch.screening import screen
 from tradewind.batch.worlds import Background
 from tradewind.ensemble.model import Ensemble
+from tradewind.ensemble.scoring import EnsembleScorer
 from tradewind.errors import InputError
 from tradewind.factors.ivectors import Extractor
 from tradewind.factors.jfa import Jfa
@@ -68,8 +69,6 @@ def load_scorer(
         vectors = _enrolled_vectors(model_paths, world)
         return IvectorScorer(world, settings.exact), vectors, world.dimension, [header, vectors.header]
     if isinstance(world, Ensemble):
-        from tradewind.ensemble.scoring import EnsembleScorer  # only this one needs SciPy's filters
-
         vectors = open_vectors(model_paths)
         if vectors.dimension != world.speaker_size:
             raise InputError(f"{model_paths[0]} does not hold speakers of {world_path}; make them with TrainTarget")
