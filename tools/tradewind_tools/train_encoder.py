@@ -9,7 +9,7 @@ from tradewind_tools.shared.options import Skipping
 
 @dataclass(frozen=True, kw_only=True)
 class Options(EncoderTraining, Skipping):
-    """Train small networks that tell speakers apart in a second of speech, for TrainEnsemble.
+    """Train a small network that tells speakers apart in a second of speech, for TrainEnsemble.
 
     Example:
       TrainEncoder --features feat.h5 --list background.lst -o encoder.h5
