@@ -19,7 +19,7 @@ rates: ava/rates.json
 ava/world.lst: settings/ava/SplitSpeakers.yaml lists/world.lst
 	SplitSpeakers --config $< --list lists/world.lst --held-out ava/impostors.lst -o $@
 
-ava/raw.h5: settings/ava/ExtractFeat.yaml lists/audio.lst lists/audio.state
+ava/raw.h5: settings/ava/ExtractFeat.yaml lists/audio.lst $(TOP)/lists/audio.state
 	$(call per_item,ExtractFeat --config $< --audio lists/audio.lst)
 
 ava/speech.h5: settings/ava/EnergyDetector.yaml ava/raw.h5

@@ -10,7 +10,7 @@ TRUTH := --scores changes/windows.h5 --truth $(SPLICED)/truth.rttm --thresholds 
 changes: changes/metrics.json changes/report.html
 	@ComputeMetrics --config settings/changes/ComputeMetrics.yaml $(TRUTH)
 
-$(SPLICED)/truth.rttm: settings/changes/SpliceSpeakers.yaml lists/audio.lst lists/audio.state lists/key.h5
+$(SPLICED)/truth.rttm: settings/changes/SpliceSpeakers.yaml lists/audio.lst $(TOP)/lists/audio.state lists/key.h5
 	rm -rf $(SPLICED)
 	SpliceSpeakers --config $< --protocol lists -o $(SPLICED)
 

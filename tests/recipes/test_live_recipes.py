@@ -6,6 +6,7 @@ import pytest
 
 from support import ROOT, make, write
 from tradewind.io.header import read_header
+from tradewind.io.lists import read_groups
 from tradewind.io.models import fingerprint, load_model
 from tradewind.live.system import Bundle
 
@@ -41,3 +42,14 @@ def test_a_borrowed_encoder_brings_its_held_out_speakers(built_live):
     assert fingerprint(own.system.world.encoder) == fingerprint(lent.system.world.encoder)
     assert fingerprint(own.impostors) == fingerprint(lent.impostors)
     assert read_header(Path("work/ava/world.h5")).settings["list"] == "lists/world.lst"
+
+
+def test_ava_runs_on_held_out_speakers_and_in_the_parts_of_a_split():
+    shutil.copytree("experiment/lists", "lists")
+    speakers = [*read_groups(Path("lists/enrol.lst")), *read_groups(Path("lists/background.lst"))]
+    write("lists/meta.tsv", "id\tgender\n" + "".join(f"{name}\t{'fm'[i % 2]}\n" for i, name in enumerate(speakers)))
+    settings = ("DATA=lists", f"SETTINGS={ROOT / 'cfg/demo.yaml'}")
+    make(*settings, "WORK=fused", "SYSTEMS=fusion", "MEMBERS=ava")
+    make(*settings, "WORK=parts", "SYSTEMS=ava", "SPLIT=gender")
+    for path in ("fused/fusion/metrics.json", "parts/ava/metrics.json"):
+        assert json.loads(Path(path).read_text())["eer"] < 0.35

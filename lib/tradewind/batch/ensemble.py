@@ -42,6 +42,8 @@ _CEPSTRALS = (
 )
 _FUSION = Fusion(network_weight=4.0, plain_weight=1.5, plain_cap=0.4)
 _ROTATION_CLASSES, _ROTATION_ROUNDS, _ROTATION_STEP = 128, 2, 3  # it needs only every third frame
+# Measured on LibriSpeech: from fewer speakers or frames, a rotation fits those few and costs more than it gains.
+_ROTATION_SPEAKERS, _ROTATION_FRAMES = 15, 200_000
 
 
 def train_encoder(
@@ -112,6 +114,7 @@ def train_ensemble(
         cepstral = Cepstral(view, deltas, double_deltas, centring)
         frames = list(workers.map(partial(_features, cepstral), excerpts, "analysing"))
         rotation = _rotation(frames, training, workers)
+        log.info("training the %s mixture", "anchored" if centring else "plain")
         mixtures.append(Mixture(cepstral, rotation, _world(frames, rotation, training, workers)))
     return Ensemble(encoder, tuple(mixtures), _FUSION)
 
@@ -122,11 +125,14 @@ def _features(cepstral: Cepstral, excerpt: Recording) -> Array:
 
 def _rotation(frames: Sequence[Array], training: WorldTraining, workers: Workers) -> Array:
     """Its classes are the components of a small mixture, which is trained again under the first estimate."""
+    rotation = np.eye(frames[0].shape[1], dtype=np.float32)
+    if len(frames) < _ROTATION_SPEAKERS or sum(map(len, frames)) < _ROTATION_FRAMES:
+        return rotation
     small = replace(training, components=min(training.components, _ROTATION_CLASSES), iterations=4)
     frames = [own[::_ROTATION_STEP] for own in frames]
     pooled = np.concatenate(frames)
-    rotation = np.eye(pooled.shape[1], dtype=np.float32)
-    for _ in range(_ROTATION_ROUNDS):
+    for done in range(_ROTATION_ROUNDS):
+        log.info("rotating the features, round %d of %d", done + 1, _ROTATION_ROUNDS)
         rotated = pooled @ rotation
         classes = Gaussians(_world(frames, rotation, small, workers)).best(rotated)
         rotation = (rotation @ diagonalising_rotation(rotated, classes)).astype(np.float32)

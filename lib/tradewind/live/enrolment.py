@@ -31,7 +31,7 @@ _OWN_FRAMES = 3000  # enough to tell how the owner scores
 def enrol(
     bundle: Bundle, people: Mapping[str, Sequence[Recording]], settings: Enrolling, workers: Workers
 ) -> dict[str, Profile]:
-    """Each person's profile from their features. People enrolled together share the world's work on the impostors."""
+    """Each person's profile from their features. People enrolled together share part of the work on the impostors."""
     system, scorer = bundle.system, EnsembleScorer(bundle.system.world)
     seconds = {name: _speech_seconds(name, recordings, system, settings) for name, recordings in people.items()}
     speakers = list(workers.map(scorer.enrol, list(people.values()), "enrolling"))
