@@ -9,7 +9,7 @@ from tradewind.ensemble.encoder import KNEE, network_input
 from tradewind.ensemble.history import HISTORY
 from tradewind.ensemble.views import View, triangles
 from tradewind.errors import InputError
-from tradewind.frontend.cepstra import cosine_basis
+from tradewind.frontend.filters import cosine_basis
 from tradewind.jit import kernel
 from tradewind.recording import Recording
 

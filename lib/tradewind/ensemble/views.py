@@ -8,7 +8,7 @@ import numpy as np
 from tradewind.arrays import Array
 from tradewind.ensemble.history import Summing
 from tradewind.errors import InputError
-from tradewind.frontend.cepstra import cosine_basis, mel_centres
+from tradewind.frontend.filters import cosine_basis, mel_centres
 from tradewind.frontend.settings import Cepstra
 
 _FEWEST_BANDS = 64

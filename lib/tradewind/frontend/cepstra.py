@@ -7,8 +7,9 @@ import numpy as np
 import scipy.fft
 
 from tradewind.arrays import Array, blocks
-from tradewind.errors import InputError, UnusableItem
+from tradewind.errors import UnusableItem
 from tradewind.frontend.deltas import delta_stages
+from tradewind.frontend.filters import cosine_basis, mel_filters
 from tradewind.frontend.settings import Cepstra
 from tradewind.frontend.stream import Framer, Stage, Stream, run_stages
 from tradewind.recording import Recording
@@ -66,30 +67,3 @@ def cepstral_stage(settings: Cepstra) -> Stage:
         return output
 
     return Stage(compute)
-
-
-def mel_filters(settings: Cepstra, size: int) -> Array:
-    """Triangles evenly spaced in mel, over the bins of a `size`-point FFT: (size / 2 + 1, filters)."""
-    bins = np.log1p(np.fft.rfftfreq(size, 1 / settings.rate) / 700)
-    edges, spacing = _mel_edges(settings)
-    filters = np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / spacing)
-    if not filters.any(axis=0).all():
-        raise InputError(f"{settings.filter_count} filters are too narrow for a {size}-point FFT; lower --filters")
-    return filters
-
-
-def mel_centres(settings: Cepstra) -> Array:
-    """Each filter's centre in Hz."""
-    return 700 * np.expm1(_mel_edges(settings)[0][1:-1])
-
-
-def _mel_edges(settings: Cepstra) -> tuple[Array, float]:
-    low, high = np.log1p(np.array([settings.low, settings.high_edge]) / 700)
-    edges, spacing = np.linspace(low, high, settings.filter_count + 2, retstep=True)
-    return edges, float(spacing)
-
-
-def cosine_basis(filters: int, cepstra: int) -> Array:
-    """Columns 1..cepstra of the orthonormal DCT-II: (filters, cepstra). Column `filters` is c0, scaled as in HTK."""
-    orders = (np.arange(cepstra) + 1) % filters
-    return np.sqrt(2 / filters) * np.cos(np.pi / filters * np.outer(np.arange(filters) + 0.5, orders))
