@@ -1,5 +1,6 @@
 """A recording's features, and the sliding windows over them."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,9 +21,23 @@ class Recording:
         """A recording with every frame selected."""
         return cls(frames, np.ones(len(frames), bool))
 
+    @classmethod
+    def joined(cls, parts: Iterable["Recording"]) -> "Recording":
+        frames, speech = zip(*((part.frames, part.speech) for part in parts), strict=True)
+        return cls(np.concatenate(frames), np.concatenate(speech))
+
     @property
     def speech_frames(self) -> Array:
         return self.frames if self.speech.all() else self.frames[self.speech]
+
+
+def first_frames(recordings: Iterable[Recording], chosen: Callable[[Array], Array], room: int) -> Iterator[Recording]:
+    """Each recording's frames that `chosen`, a mask (T,) made from its speech labels, keeps, up to `room` in all."""
+    for recording in recordings:
+        kept = np.flatnonzero(chosen(recording.speech))[:room]
+        yield Recording(recording.frames[kept], recording.speech[kept])
+        if not (room := room - len(kept)):
+            return
 
 
 def window_starts(frames: int, windows: Windows) -> Array:

@@ -26,7 +26,7 @@ from tradewind.gmm.density import Gaussians
 from tradewind.gmm.model import Gmm
 from tradewind.gmm.rotation import diagonalising_rotation
 from tradewind.gmm.settings import WorldTraining
-from tradewind.recording import Recording
+from tradewind.recording import Recording, first_frames
 
 log = logging.getLogger(__name__)
 
@@ -152,14 +152,9 @@ def _excerpts(
     most = max(frames // len(speakers), 300)
 
     def excerpt(segments: Sequence[str]) -> Recording:
-        parts, room = [], most
-        for segment in sorted(segments, key=lambda name: keyed_random(seed, name).random()):
-            recording = features[segment]
-            kept = np.flatnonzero(near_speech(recording.speech))[:room]
-            parts.append((band_power(recording.frames[kept]), recording.speech[kept]))
-            if not (room := room - len(kept)):
-                break
-        return Recording(*map(np.concatenate, zip(*parts, strict=True)))
+        shuffled = sorted(segments, key=lambda name: keyed_random(seed, name).random())
+        parts = first_frames((features[segment] for segment in shuffled), near_speech, most)
+        return Recording.joined(Recording(band_power(part.frames), part.speech) for part in parts)
 
     return list(workers.map(excerpt, list(speakers.values()), "reading"))
 

@@ -14,7 +14,7 @@ from tradewind.errors import InputError, count
 from tradewind.frontend.settings import Windows
 from tradewind.live.settings import Enrolling
 from tradewind.live.system import Bundle, Impostor, Profile, System
-from tradewind.recording import Recording, decided
+from tradewind.recording import Recording, decided, first_frames
 
 log = logging.getLogger(__name__)
 
@@ -66,16 +66,13 @@ def _speech_seconds(name: str, recordings: Sequence[Recording], system: System, 
 
 def excerpt(recordings: Iterable[Recording], frames: int, windows: Windows) -> Recording:
     """Up to so many frames from the start of these recordings, less the stretches that no decided window holds."""
-    parts, room = [], frames
-    for recording in recordings:
-        starts = np.flatnonzero(decided(recording.speech, windows))
-        held = np.zeros(len(recording.speech), bool)
+
+    def in_decided_windows(speech: Array) -> Array:
+        starts, held = np.flatnonzero(decided(speech, windows)), np.zeros(len(speech), bool)
         held[starts[:, None] + np.arange(windows.window)] = True
-        kept = np.flatnonzero(held if len(starts) else recording.speech)[:room]
-        parts.append((recording.frames[kept], recording.speech[kept]))
-        if not (room := room - len(kept)):
-            break
-    return Recording(*map(np.concatenate, zip(*parts, strict=True)))
+        return held if len(starts) else speech
+
+    return Recording.joined(first_frames(recordings, in_decided_windows, frames))
 
 
 def impostor_of(name: str, recordings: Iterable[Recording], frames: int, windows: Windows) -> Impostor | None:
