@@ -86,6 +86,12 @@ def test_a_networks_input_loses_all_gain_and_most_colouring(power, view):
     np.testing.assert_allclose(3 * (coloured - as_is)[:, 1:] - offset[1:] * 20 / (HISTORY + 20), 0, atol=1e-4)
 
 
+@pytest.mark.parametrize("centring", [None, Centring(130, 0.15, anchored=True)])
+def test_a_mixtures_features_lose_all_gain(power, view, centring):
+    as_is, louder = (Cepstral(view, 12, 4, centring).features(power * gain, slice(0, len(power))) for gain in (1, 1000))
+    np.testing.assert_allclose(np.hstack(louder), np.hstack(as_is), atol=1e-4)
+
+
 def test_anchored_cepstra_equal_their_equation(power, view):
     cepstral, speech = Cepstral(view, 12, 4, Centring(130, 0.15, anchored=True)), np.arange(len(power)) % 3 > 0
     anchor = cepstral.anchor([Recording(power[:100], speech[:100]), Recording(power[100:], speech[100:])])
