@@ -24,7 +24,8 @@ def files_against(label):
 
 def test_two_recordings_give_one_line_and_a_lower_rate_a_higher_threshold():
     first = owner()[1][0]
-    same, other = answer(first, owner()[1][1]), answer(first, files_against("nontarget")[0])
+    tests = owner()[1][1], files_against("nontarget")[-1]
+    same, other = (answer(first, test, "--false-accept", 0.1) for test in tests)
     assert list(same)[:2] == ["llr", "decision"]
     assert (same["decision"], other["decision"]) == ("same", "different") and same["llr"] > other["llr"]
     assert answer(first, first, "--false-accept", 1e-5)["threshold"] > same["threshold"]

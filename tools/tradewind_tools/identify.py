@@ -1,9 +1,10 @@
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from tradewind.errors import count
 from tradewind.settings import setting
-from tradewind_tools.cli.command import Tool
+from tradewind_tools.cli.command import Tool, log
 from tradewind_tools.cli.options import Skipping
 
 
@@ -26,7 +27,9 @@ class Options(Skipping):
 
 
 def run(options: Options) -> None:
+    from tradewind.system.familiarity import UNFAMILIAR_ADVICE, is_unfamiliar
     from tradewind.system.people import read_people
+    from tradewind.system.records import Identification
     from tradewind_tools.loading.systems import load_system, refuse_our_files
     from tradewind_tools.running.job import Job
 
@@ -36,16 +39,17 @@ def run(options: Options) -> None:
     people = read_people(system, options.people, job.workers, job.unusable)
     gallery = system.gallery(people)
 
-    def identify(name: str) -> str:
-        found = system.identify(name, gallery, options.false_accept, options.top)
-        ranking = [(person, round(llr, 4)) for person, llr in found.ranking]
-        line = {"file": name, "person": found.person, "ranking": ranking, "speech_seconds": found.speech_seconds}
-        return json.dumps(line)
+    def identify(name: str) -> Identification:
+        return system.identify(name, gallery, options.false_accept, options.top)
 
-    identified = 0
-    for _, line in job.workers.each(identify, list(map(str, options.audio)), job.unusable, "identifying", unit=1):
-        print(line, flush=True)
+    identified, in_doubt = 0, 0
+    for name, found in job.workers.each(identify, list(map(str, options.audio)), job.unusable, "identifying", unit=1):
+        line = {"file": name, **asdict(found), "ranking": [(person, round(llr, 4)) for person, llr in found.ranking]}
+        print(json.dumps(line | {"familiarity": found.familiarity and round(found.familiarity, 4)}), flush=True)
         identified += 1
+        in_doubt += found.person is None and is_unfamiliar(found.familiarity)
+    if in_doubt:
+        log.warning("for %s, %s", count(in_doubt, "file"), UNFAMILIAR_ADVICE)
     job.unusable.settle("Fix them or leave them out")
     job.report(identified, "recording", f"compared with {len(people):,} enrolled")
 

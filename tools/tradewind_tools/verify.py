@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tradewind.errors import InputError
 from tradewind.settings import setting
-from tradewind_tools.cli.command import Tool
+from tradewind_tools.cli.command import Tool, log
 from tradewind_tools.cli.options import Filling
 
 
@@ -42,6 +42,7 @@ def run(options: Options) -> None:
     if options.protocol:
         _score_protocol(options, options.protocol)
         return
+    from tradewind.system.familiarity import UNFAMILIAR_ADVICE, is_unfamiliar
     from tradewind_tools.loading.systems import load_system, recording_or_profile
 
     system, _ = load_system(options.system)
@@ -50,11 +51,14 @@ def run(options: Options) -> None:
         raise InputError("both files are profiles; one must be a recording")
     answer = asdict(system.verify(enrolled, test, options.false_accept))
     print(json.dumps({key: round(value, 6) if isinstance(value, float) else value for key, value in answer.items()}))
+    if answer["decision"] == "different" and is_unfamiliar(answer["familiarity"]):
+        log.warning(UNFAMILIAR_ADVICE)
 
 
 def _score_protocol(options: Options, folder: Path) -> None:
     import numpy as np
 
+    from tradewind.system.familiarity import UNFAMILIAR_ADVICE, is_unfamiliar
     from tradewind.system.scoring import score_trials
     from tradewind_tools.loading.systems import load_system, read_audio_protocol
     from tradewind_tools.running.scoring import ScoringJob
@@ -68,6 +72,8 @@ def _score_protocol(options: Options, folder: Path) -> None:
     scored = score_trials(system, protocol.audio, protocol.enrol, job.trials, job.workers, job.unusable, described)
     usable = job.scorable(scored.seconds.keys(), set(job.trials.take(np.isfinite(scored.scores)).used_ids()[1]))
     job.write((scored.scores if options.raw else scored.ratios).astype(np.float32), usable, header)
+    if scored.familiarity and not options.raw and is_unfamiliar(np.median(scored.familiarity)):
+        log.warning(UNFAMILIAR_ADVICE)
 
 
 main = Tool("Verify", Options, run)

@@ -44,6 +44,14 @@ class FrontEnd:
             column = self.analysis.energy_column if named is None else named
             speech = detect_speech(recording, column, self.detection, self.analysis)
             recording = Recording(recording.frames, speech)
+        return self.normalised(recording)
+
+    @property
+    def unnormalised(self) -> "FrontEnd":
+        """The same up to its normalisation, which `normalised` can then apply."""
+        return replace(self, normalisation=())
+
+    def normalised(self, recording: Recording) -> Recording:
         for step in self.normalisation:
             recording = normalise(recording, step)
         return recording

@@ -136,6 +136,7 @@ class Enrolment:
     kind: ClassVar[str] = "profile"
     voices: tuple[Voice, ...]  # one for each of its system's members
     seconds: float  # of speech
+    traits: Array | None = None  # (K,) of how that speech was recorded
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -8,7 +8,11 @@ import numpy as np
 from tradewind.arrays import Array
 from tradewind.scores.calibration import Calibration
 from tradewind.scores.thresholds import Thresholds
+from tradewind.system.familiarity import Measured, UsualTraits
 from tradewind.system.records import Gallery, Heard
+
+# Thresholds come from the impostors who are most alike, and the usual one's ratio is about this far below their median.
+_USUAL_IMPOSTOR = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,18 +33,41 @@ class LengthCalibration:
 
     kind: ClassVar[str] = "calibration by length"
     conditions: tuple[Condition, ...]  # by rising seconds
+    usual: UsualTraits | None = None  # of the recordings that it was made from
 
     def ratios(self, scores: Array, gallery: Gallery, test: Heard, rows: Array | None = None) -> Array:
         """The log likelihood ratios (S,) of the scores of the gallery's people, or of those at `rows`."""
         seconds = gallery.seconds if rows is None else gallery.seconds[rows]
         weights = self._between(seconds, [condition.calibration.weights[0] for condition in self.conditions])
-        return weights * scores + self._between(
-            seconds, [condition.calibration.offset for condition in self.conditions]
-        )
+        offsets = self._between(seconds, [condition.calibration.offset for condition in self.conditions])
+        ratios, familiarity = weights * scores + offsets, self.familiarity(gallery, test, rows)
+        # What two recordings share can only raise a score, so evidence against a match keeps its weight.
+        return ratios if familiarity is None else np.minimum(ratios, familiarity * ratios)
 
     def thresholds(self, false_accept: float, gallery: Gallery, test: Heard) -> Array:
-        """The ratio (S,) that each person's impostors reach at this rate."""
-        return self._between(gallery.seconds, [condition.thresholds.at(false_accept) for condition in self.conditions])
+        """The ratio (S,) that each person's impostors reach at this rate.
+
+        A trial of familiarity f must score 1 / f times as far above the usual impostor.
+        """
+        thresholds, median = (
+            self._between(gallery.seconds, [condition.thresholds.at(rate) for condition in self.conditions])
+            for rate in (false_accept, 0.5)
+        )
+        if (familiarity := self.familiarity(gallery, test)) is None:
+            return thresholds
+        usual = np.minimum(median - _USUAL_IMPOSTOR, 0)
+        raised = thresholds - usual + familiarity * usual  # f (usual + (threshold - usual) / f), as `ratios` scales it
+        return np.divide(raised, familiarity, out=raised, where=raised < 0)
+
+    def familiarity(self, gallery: Gallery, test: Heard, rows: Array | None = None) -> Array | None:
+        """Of all the speech on both sides of each trial (S,), from 1 down to 0."""
+        if self.usual is None or test.traits is None:
+            return None
+        traits, seconds = (own if rows is None else own[rows] for own in (gallery.traits, gallery.seconds))
+        seconds = np.where(np.isnan(traits[:, 0]), 0, seconds)
+        sums = seconds[:, None] * np.nan_to_num(traits) + test.seconds * test.traits
+        seconds = seconds + test.seconds
+        return self.usual.familiarity(Measured(sums / seconds[:, None], seconds))
 
     def _between(self, seconds: Array, values: list[float]) -> Array:
         return np.interp(np.log(seconds), np.log([condition.seconds for condition in self.conditions]), values)

@@ -19,6 +19,7 @@ from tradewind.live.system import Bundle, Guard, Profile, Voice
 from tradewind.live.watch import speech_level
 from tradewind.recognisers.base import Speaker
 from tradewind.recording import Recording
+from tradewind.system.familiarity import is_unfamiliar
 from tradewind.system.model import LEAST_SPEECH, System
 from tradewind.system.records import Heard
 
@@ -66,7 +67,10 @@ def updated(
             Voice(earlier.recogniser, member.recogniser.merged(earlier.speaker, later.speaker, share))
             for member, earlier, later in zip(system.members, profile.voices, more.voices, strict=True)
         )
-        profile = replace(profile, voices=tuple(voices), seconds=profile.seconds + more.seconds)
+        traits = more.traits
+        if profile.traits is not None and traits is not None:
+            traits = (1 - share) * profile.traits + share * traits
+        profile = replace(profile, voices=tuple(voices), seconds=profile.seconds + more.seconds, traits=traits)
     if profile.guard:
         bundle = system if isinstance(system, Bundle) else system.live
         if bundle is None or bundle.system.recogniser.identity() != profile.guard.system.recogniser.identity():
@@ -93,7 +97,10 @@ def sounds_like_owner(system: System | Bundle, profile: Profile, audio: Sequence
     """Whether Verify would take every recording for the profile's owner. None if the system cannot say."""
     if isinstance(system, Bundle) or system.calibration is None or not profile.voices:
         return None
-    return all(system.verify(profile, recording).decision != "different" for recording in audio)
+    refused = [answer for own in audio if (answer := system.verify(profile, own)).decision == "different"]
+    if refused and all(is_unfamiliar(answer.familiarity) for answer in refused):
+        return None
+    return not refused
 
 
 def _voices(system: System, audio: Sequence[Audio], workers: Workers) -> Profile:
@@ -105,7 +112,7 @@ def _voices(system: System, audio: Sequence[Audio], workers: Workers) -> Profile
     enrolment = system.enrolment(_each(hear, audio, workers))
     if enrolment.seconds < LEAST_SPEECH:
         raise InputError(f"too little speech to enrol: {enrolment.seconds:.1f} s; record more, ideally a minute")
-    return Profile(enrolment.voices, enrolment.seconds)
+    return Profile(enrolment.voices, enrolment.seconds, enrolment.traits)
 
 
 def _live_speakers(system: System | Bundle, profile: Profile) -> list[Speaker]:

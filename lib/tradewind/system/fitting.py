@@ -9,12 +9,13 @@ from tradewind.batch.workers import Workers
 from tradewind.errors import InputError, Unusable
 from tradewind.experiment.protocol import Protocol
 from tradewind.scores.calibration import train_calibration
-from tradewind.scores.conditions import Conditions
+from tradewind.scores.conditions import Conditions, Speakers
 from tradewind.scores.thresholds import Thresholds
 from tradewind.scores.trials import Trials, concatenate
 from tradewind.system.calibration import Condition, LengthCalibration
 from tradewind.system.model import System
 from tradewind.system.scoring import score_trials
+from tradewind.system.surveying import usual_traits
 
 _ALONE = "\talone"  # ends the name of a model that is enrolled on one recording; no id in a list has a tab
 _PEOPLE_PER_RATE = 0.2  # 1% needs 20
@@ -35,7 +36,7 @@ def fit_calibration(system: System, protocol: Protocol, workers: Workers, unusab
         replace(system, calibration=None), protocol.audio, enrolments, twice, workers, unusable, described
     )
     unusable.settle()
-    speakers = Conditions(key, protocol.meta).speakers.of_segment
+    speakers = Conditions(key, protocol.meta).speakers
     within_gender = bool(protocol.meta.get("gender")) or "gender" in protocol.trials.conditions
     whole, alone = (replace(key, scores=scores) for scores in np.split(scored.scores, 2))
     longer, shorter = (
@@ -43,10 +44,21 @@ def fit_calibration(system: System, protocol: Protocol, workers: Workers, unusab
         for is_alone in (False, True)
     )
     # From a little below the usual whole enrolment there is one calibration, so that it keeps a protocol's ranking.
-    conditions = [_condition(whole, speakers, within_gender, max(longer / 1.5, shorter * 1.01))]
+    conditions = [_condition(whole, speakers.of_segment, within_gender, max(longer / 1.5, shorter * 1.01))]
     if longer > 1.5 * shorter:
-        conditions.insert(0, _condition(alone, speakers, within_gender, shorter))
-    return LengthCalibration(tuple(conditions))
+        conditions.insert(0, _condition(alone, speakers.of_segment, within_gender, shorter))
+    held_out, background = _segments_by_person(protocol, key, speakers), list(protocol.background.values())
+    usual = usual_traits(system.members[0].frontend, protocol.audio, held_out, background, workers)
+    return LengthCalibration(tuple(conditions), usual)
+
+
+def _segments_by_person(protocol: Protocol, key: Trials, speakers: Speakers) -> list[list[str]]:
+    segments: dict[int, list[str]] = {}
+    for model, person in zip(key.model_ids, speakers.of_model.tolist(), strict=True):
+        segments.setdefault(person, []).extend(protocol.enrol.get(model, ()))
+    for test, person in zip(key.segment_ids, speakers.of_segment.tolist(), strict=True):
+        segments.setdefault(person, []).append(test)
+    return list(segments.values())
 
 
 def _condition(trials: Trials, speakers: Array, within_gender: bool, seconds: float) -> Condition:

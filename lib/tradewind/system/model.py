@@ -6,12 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from tradewind.arrays import Array
 from tradewind.errors import NO_SPEECH, InputError, UnusableItem
+from tradewind.frontend.traits import TRAIT_COUNT, traits_of
 from tradewind.io.header import Header, is_hdf5
 from tradewind.io.models import load_model, save_model
 from tradewind.io.samples import Audio, analysed, is_audio, name_of
@@ -64,7 +65,9 @@ class System:
         scores = self.scores(gallery, heard)
         llr = float(calibration.ratios(scores, gallery, heard)[0])
         threshold = float(calibration.thresholds(false_accept, gallery, heard)[0])
-        return Verification(llr, "same" if llr >= threshold else "different", threshold, float(scores[0]), seconds)
+        decision: Literal["same", "different"] = "same" if llr >= threshold else "different"
+        familiarity = _single(calibration.familiarity(gallery, heard))
+        return Verification(llr, decision, threshold, float(scores[0]), seconds, familiarity)
 
     def identify(
         self,
@@ -88,7 +91,8 @@ class System:
         order = np.argsort(-ratios)[:top]
         ranking = [(gallery.names[row], llr) for row, llr in zip(order.tolist(), ratios[order].tolist(), strict=True)]
         named = ratios[order[0]] >= thresholds[order[0]]
-        return Identification(ranking[0][0] if named else None, ranking, round(heard.seconds, 2))
+        familiarity = _single(calibration.familiarity(gallery, heard, order[:1]))
+        return Identification(ranking[0][0] if named else None, ranking, round(heard.seconds, 2), familiarity)
 
     def embed(self, audio: Audio) -> Array:
         """The vector (D,) of a recording, before the back end."""
@@ -116,14 +120,18 @@ class System:
         return updated(self, profile, _listed(audio))
 
     def hear(self, audio: Audio) -> Heard:
-        recordings = {}
-        for member in self.members:
-            if member.frontend not in recordings:
-                recordings[member.frontend] = analysed(audio, member.frontend)
+        recordings, traits = {}, None
+        for frontend in dict.fromkeys(member.frontend for member in self.members):
+            features = analysed(audio, frontend.unnormalised)
+            if not features.speech.any():
+                return Heard(0.0, ())
+            if traits is None:  # the first member's
+                traits = traits_of(features, frontend.analysis)
+            recordings[frontend] = frontend.normalised(features)
         seconds = min(int(own.speech.sum()) * frontend.frame_period for frontend, own in recordings.items())
         observations = (member.recogniser.observe(recordings[member.frontend]) for member in self.members)
         try:
-            return Heard(seconds, tuple(observations) if seconds else ())
+            return Heard(seconds, tuple(observations), traits)
         except UnusableItem:  # too little for a recogniser to work on
             return Heard(0.0, ())
 
@@ -133,7 +141,9 @@ class System:
             Voice(member.identity, member.recogniser.enrol([heard.observations[index] for heard in recordings]))
             for index, member in enumerate(self.members)
         )
-        return Enrolment(tuple(voices), sum(heard.seconds for heard in recordings))
+        seconds = [heard.seconds for heard in recordings]
+        traits = np.average(np.array([heard.traits for heard in recordings]), axis=0, weights=seconds)
+        return Enrolment(tuple(voices), sum(seconds), traits)
 
     def require_own(self, name: str, person: Enrolment) -> None:
         if not isinstance(person, Enrolment):
@@ -153,7 +163,9 @@ class System:
             member.claimed([person.voices[index].speaker for person in people.values()], own[index] if own else None)
             for index, member in enumerate(self.members)
         )
-        return Gallery(list(people), np.array([person.seconds for person in people.values()]), tuple(members))
+        seconds, unknown = np.array([person.seconds for person in people.values()]), np.full(TRAIT_COUNT, np.nan)
+        traits = np.array([unknown if person.traits is None else person.traits for person in people.values()])
+        return Gallery(list(people), seconds, tuple(members), traits)
 
     def scores(self, gallery: Gallery, test: Heard, rows: Array | None = None) -> Array:
         """The scores (S,) before calibration, of the gallery's people or of those at `rows`."""
@@ -180,6 +192,10 @@ class System:
 def load(path: str | os.PathLike[str] | None = None) -> System:
     """The system in a file, or else the default one."""
     return load_model(Path(path or DEFAULT_SYSTEM), System)[0]
+
+
+def _single(values: Array | None) -> float | None:
+    return None if values is None else float(values[0])
 
 
 def _listed(audio: Audio | Sequence[Audio]) -> list[Audio]:

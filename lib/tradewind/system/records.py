@@ -12,6 +12,7 @@ class Heard(NamedTuple):
 
     seconds: float  # of speech
     observations: tuple[Any, ...]  # for each member; none without speech
+    traits: Array | None = None  # (K,) of how it was recorded; none without speech
 
 
 class Gallery(NamedTuple):
@@ -20,6 +21,7 @@ class Gallery(NamedTuple):
     names: list[str]
     seconds: Array  # (S,) of each one's speech
     members: tuple[Claimed, ...]
+    traits: Array  # (S, K) of their recordings; NaN where a profile has none
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Verification:
     threshold: float | None  # the least llr that is taken for the same speaker
     score: float | None  # before calibration
     speech_seconds: tuple[float, float]
+    familiarity: float | None = None  # the share of a match's evidence that counts; None if the system needs none
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,4 @@ class Identification:
     person: str | None  # None for nobody enrolled, or for too little speech
     ranking: list[tuple[str, float]]  # names and llr, likeliest first; empty for too little speech
     speech_seconds: float
+    familiarity: float | None = None  # as a Verification's, for the first of the ranking

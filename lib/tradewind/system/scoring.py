@@ -26,6 +26,7 @@ class Scored(NamedTuple):
     scores: Array  # (N,) before calibration
     ratios: Array  # (N,) after it; NaN if the system has none
     seconds: dict[str, float]  # of each model's speech
+    familiarity: list[float]  # for each test, the mean of its trials'; empty if the system needs none
 
 
 class Hearing:
@@ -58,7 +59,7 @@ def score_trials(
     if hear.keeps:
         segments = list(dict.fromkeys([*(name for model in models for name in enrolments[model]), *tests]))
         hear.kept = dict(workers.each(hear, segments, unusable, "embedding", unit=4))
-    scored = Scored(np.full(len(trials), np.nan), np.full(len(trials), np.nan), {})
+    scored = Scored(np.full(len(trials), np.nan), np.full(len(trials), np.nan), {}, [])
     for block in units_of(models, max(len(models), 1) if hear.keeps else _FRAME_MODELS_AT_ONCE):
         people = enrol_models(system, hear, {model: enrolments[model] for model in block}, workers, unusable)
         scored.seconds.update({model: person.seconds for model, person in people.items()})
@@ -113,14 +114,18 @@ def _score_block(
     wanted = np.flatnonzero(people >= 0)
     places = {trials.segment_ids[segment]: wanted[members] for segment, members in groups(trials.segments[wanted])}
     score = partial(_score_test, system, gallery, hear, {name: people[rows] for name, rows in places.items()})
-    for name, (scores, ratios) in workers.each(score, list(places), unusable, "scoring", unit=4):
+    for name, (scores, ratios, familiarity) in workers.each(score, list(places), unusable, "scoring", unit=4):
         into.scores[places[name]], into.ratios[places[name]] = scores, ratios
+        if familiarity is not None:
+            into.familiarity.append(float(familiarity.mean()))
 
 
 def _score_test(
     system: System, gallery: Gallery, hear: Hearing, rows: Mapping[str, Array], name: str
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Array | None]:
     heard = hear(name)
     scores = system.scores(gallery, heard, rows[name])
-    calibration = system.calibration
-    return scores, calibration.ratios(scores, gallery, heard, rows[name]) if calibration else np.nan * scores
+    if (calibration := system.calibration) is None:
+        return scores, np.nan * scores, None
+    ratios = calibration.ratios(scores, gallery, heard, rows[name])
+    return scores, ratios, calibration.familiarity(gallery, heard, rows[name])

@@ -50,11 +50,11 @@ def refuse_our_files(recordings: Iterable[Path]) -> None:
 
 
 def read_audio_protocol(folder: Path) -> "Protocol":
-    """A protocol whose trials are to be scored from audio. Nothing is trained, so its background does not matter."""
+    """A protocol whose trials are to be scored from audio. Nothing is trained, so its background is not checked."""
     from tradewind.experiment.protocol import read_protocol
 
-    protocol = replace(read_protocol(folder), background={}, stage_lists={})
+    protocol = read_protocol(folder)
     if not protocol.audio:
         raise InputError(f"{folder} has no audio.lst; a system scores recordings")
-    protocol.check()
+    replace(protocol, background={}, stage_lists={}).check()
     return protocol
