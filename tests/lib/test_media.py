@@ -23,6 +23,7 @@ TONE = (0.3 * np.sin(2 * np.pi * 440 * np.arange(3 * RATE) / RATE)).astype(np.fl
 def encode(container, codec, channels=(TONE,), video=None, **options):
     """Under a name that says nothing."""
     with av.open("clip", "w", format=container, options=options) as file:
+        file.metadata["title"] = "a title"
         pictures = video and file.add_stream(video, 1, width=16, height=16)
         layout = ("mono", "stereo")[len(channels) - 1]
         sound = codec and file.add_stream(codec, RATE, layout=layout)
@@ -163,3 +164,11 @@ def test_real_speech_from_a_phone_or_a_browser_lines_up_with_its_original(name):
         read_audio(AudioSource(SHARED / "cases/phone-audio" / n), 16000) for n in ("original.flac", name)
     )
     assert np.corrcoef(original, coded[: len(original)])[0, 1] > 0.95
+
+
+def test_a_tag_that_is_not_utf_8_does_no_harm():
+    source = encode("ipod", "aac")
+    whole = source.path.read_bytes()
+    assert b"a title" in whole
+    source.path.write_bytes(whole.replace(b"a title", "à títlé".encode("latin-1")))
+    assert is_the_tone(read_audio(source, 8000))

@@ -45,8 +45,10 @@ def open_media(file: BinaryIO, container: str, path: Path) -> Iterator[Streamed]
     """The first sound track. Any fault, then or later, raises UnusableItem."""
     import av
 
+    # Tags need not be UTF-8. PyAV 19 allows that by itself, and has dropped the option.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        with av.open(file, "r", format=container, metadata_errors="ignore") as media:
+        with av.open(file, "r", format=container, **lenient) as media:
             if not media.streams.audio:
                 raise UnusableItem(f"{path} has no sound track")
             track: Any = media.streams.audio[0]
