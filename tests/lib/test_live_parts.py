@@ -9,7 +9,7 @@ from tradewind.errors import InputError
 from tradewind.frontend.causal import causal_stage
 from tradewind.frontend.cepstra import extract
 from tradewind.frontend.settings import Cepstra, Detection
-from tradewind.frontend.speech import detect_speech
+from tradewind.frontend.speech import detect_in_blocks
 from tradewind.frontend.stream import Stream, run_stages
 from tradewind.live.resample import REACH, Resampler
 from tradewind.recording import decided
@@ -53,7 +53,7 @@ def test_steady_sounds_get_no_decision_even_as_they_start_stop_beep_or_swell(nam
     time = np.arange(len(sound)) / RATE
     samples = np.concatenate([quiet, sound, quiet, sound * (time * 2.1 % 1 < 0.5), quiet, sound * time / 3])
     samples += np.random.default_rng(1).normal(0, floor, len(samples))
-    speech = detect_speech(extract([samples], cepstra), cepstra.cepstra, detection)
+    speech = detect_in_blocks([extract([samples], cepstra)], cepstra.cepstra, detection, cepstra)
     assert not decided(speech, Windows(min_speech=0.3)).any()
 
 

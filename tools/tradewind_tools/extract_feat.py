@@ -24,29 +24,27 @@ class Options(Cepstra, Batch):
     upsample: bool = setting("accept audio whose rate is too low to fill the upper filters", False)
     normalise: bool = setting("also do what EnergyDetector and NormFeat do by default, in the same pass", False)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.normalise and not self.energy:
+            raise InputError("--normalise finds speech by its energy, so it cannot go with --no-energy")
+
 
 def run(options: Options) -> None:
-    from tradewind.batch.frontend import extract_all, extract_normalised
+    from tradewind.batch.frontend import extract_all
+    from tradewind.frontend.chain import FrontEnd
     from tradewind.io.audio import AudioFiles, read_audio_list
     from tradewind.io.features import write_features
-    from tradewind.io.frontend_record import analysed_by, detected_by, normalised_by
+    from tradewind.io.frontend_record import made_by
     from tradewind_tools.running.job import Job
 
     job, settings = Job(options), Cepstra.of(options)
+    frontend = FrontEnd(settings, Detection(), (Normalisation(),)) if options.normalise else FrontEnd(settings)
     audio = AudioFiles(read_audio_list(options.audio), settings.rate, None if options.upsample else settings.least_rate)
-    header = job.header(
-        depends=analysed_by(settings),
-        frame_period=settings.hop_samples / settings.rate,
-        energy_column=settings.cepstra if settings.energy else None,
-    )
-    if options.normalise:
-        if not settings.energy:
-            raise InputError("--normalise finds speech by its energy, so it cannot go with --no-energy")
-        record = normalised_by(Normalisation(), header, None) | detected_by(Detection())
-        header = job.header(depends=record, frame_period=header.notes["frame_period"])
-    extract = extract_normalised if options.normalise else extract_all
+    raw_notes = {} if options.normalise else {"energy_column": settings.energy_column if settings.energy else None}
+    header = job.header(depends=made_by(frontend), frame_period=frontend.frame_period, **raw_notes)
     folder = options.output.resolve().parent
-    recordings = extract(audio, job.shard.of(list(audio)), settings, job.workers, job.unusable, folder)
+    recordings = extract_all(audio, job.shard.of(list(audio)), frontend, job.workers, job.unusable, folder)
     job.report(write_features(options.output, header, job.settled(recordings)), "recording", "analysed")
 
 

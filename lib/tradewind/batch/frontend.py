@@ -6,61 +6,45 @@ from pathlib import Path
 
 from tradewind.arrays import Array
 from tradewind.batch.blocks import Masks, Relabelled, Spool, blocks_of
-from tradewind.batch.screening import Features, checked
+from tradewind.batch.screening import Features, checked, warning_of_no_speech
 from tradewind.batch.workers import UNIT, Workers
 from tradewind.errors import Unusable, UnusableItem
 from tradewind.frontend.cepstra import extract_blocks
+from tradewind.frontend.chain import FrontEnd
 from tradewind.frontend.labels import smooth, without_overlap
 from tradewind.frontend.normalise import normalise_blocks
-from tradewind.frontend.settings import Cepstra, Detection, Normalisation, Smoothing
+from tradewind.frontend.settings import Normalisation, Smoothing
 from tradewind.recording import Recording
-
-_DETECTION, _NORMALISATION = Detection(), Normalisation()
 
 
 def extract_all(
     audio: Mapping[str, Iterable[Array]],
     ids: Sequence[str],
-    settings: Cepstra,
+    frontend: FrontEnd,
     workers: Workers,
     unusable: Unusable,
     folder: Path | None = None,
 ) -> Iterator[tuple[str, Iterable[Recording]]]:
-    """`audio` gives each id's samples at the settings' rate, in chunks. Long results wait in `folder`."""
-    return workers.each(partial(_extract, audio, settings, folder), ids, unusable, "analysing", _unit(ids, workers))
+    """`audio` gives each id's samples at the front end's rate, in chunks. Long results wait in `folder`."""
+    results = workers.each(partial(_extract, audio, frontend, folder), ids, unusable, "analysing", _unit(ids, workers))
+    return warning_of_no_speech(results, _has_speech) if frontend.detection else results
 
 
-def _extract(audio: Mapping[str, Iterable[Array]], settings: Cepstra, folder: Path | None, name: str) -> Spool:
-    return Spool(extract_blocks(audio[name], settings), folder)
+def _extract(
+    audio: Mapping[str, Iterable[Array]], frontend: FrontEnd, folder: Path | None, name: str
+) -> Iterable[Recording]:
+    blocks: Iterable[Recording] = Spool(extract_blocks(audio[name], frontend.analysis), folder)
+    if frontend.detection:
+        for block in blocks:
+            checked({name: block}, name)
+        blocks = Relabelled(blocks, frontend.speech_in(blocks))
+    for step in frontend.normalisation:
+        blocks = Spool(normalise_blocks(blocks, step), folder)
+    return blocks
 
 
-def extract_normalised(
-    audio: Mapping[str, Iterable[Array]],
-    ids: Sequence[str],
-    settings: Cepstra,
-    workers: Workers,
-    unusable: Unusable,
-    folder: Path | None = None,
-) -> Iterator[tuple[str, Iterable[Recording]]]:
-    """The same, then the default speech detection and normalisation, with nothing stored in between."""
-    from tradewind.batch.detection import warn_of_no_speech  # NormFeat alone should not pay for numba
-
-    work, speechless = partial(_extract_normalised, audio, settings, folder), []
-    for name, (blocks, has_speech) in workers.each(work, ids, unusable, "analysing", _unit(ids, workers)):
-        if not has_speech:
-            speechless.append(name)
-        yield name, blocks
-    warn_of_no_speech(speechless)
-
-
-def _extract_normalised(
-    audio: Mapping[str, Iterable[Array]], settings: Cepstra, folder: Path | None, name: str
-) -> tuple[Spool, bool]:
-    from tradewind.frontend.speech import detect_in_blocks
-
-    raw = Spool((checked({name: block}, name) for block in extract_blocks(audio[name], settings)), folder)
-    speech = detect_in_blocks(raw, settings.energy_column, _DETECTION, settings)
-    return Spool(normalise_blocks(Relabelled(raw, speech), _NORMALISATION), folder), bool(speech.any())
+def _has_speech(blocks: Iterable[Recording]) -> bool:
+    return any(block.speech.any() for block in blocks)
 
 
 def normalise_all(

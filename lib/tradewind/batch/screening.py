@@ -1,13 +1,17 @@
 """Checks before a job starts, so that everything unusable is reported at once and before any long work."""
 
-from collections.abc import Collection, Iterable, Mapping
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from tradewind.batch.workers import Workers
 from tradewind.errors import NO_SPEECH, SKIPPED_EARLIER, InputError, Unusable, UnusableItem, count
 from tradewind.recording import Recording
 
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 #: Any collection of features will do: a file, a folder, a dict. Reading one may raise UnusableItem.
 Features: TypeAlias = Mapping[str, Recording]
 
@@ -84,3 +88,16 @@ def _extent(features: Features, need_speech: bool, name: str) -> Extent:
     if need_speech and not recording.speech.any():
         raise UnusableItem(NO_SPEECH)
     return Extent(len(recording.frames), int(recording.speech.sum()), recording.frames.shape[1])
+
+
+def warning_of_no_speech(
+    results: Iterable[tuple[str, Result]], has_speech: Callable[[Result], Any]
+) -> Iterator[tuple[str, Result]]:
+    """The same (id, result) pairs. After the last, one warning names those without speech."""
+    speechless = []
+    for name, result in results:
+        if not has_speech(result):
+            speechless.append(name)
+        yield name, result
+    if speechless:
+        log.warning("no speech in %s: %s", count(len(speechless), "recording"), ", ".join(speechless))

@@ -38,13 +38,17 @@ class FrontEnd:
         """The features and speech labels of samples at the front end's rate."""
         recording = extract(chunks, self.analysis)
         if self.detection:
-            from tradewind.frontend.speech import detect_speech
-
-            named = self.detection.energy_column
-            column = self.analysis.energy_column if named is None else named
-            speech = detect_speech(recording, column, self.detection, self.analysis)
-            recording = Recording(recording.frames, speech)
+            recording = Recording(recording.frames, self.speech_in([recording]))
         return self.normalised(recording)
+
+    def speech_in(self, blocks: Iterable[Recording]) -> Array:
+        """The detector's mask (T,) for a recording in consecutive blocks, which may be gone through more than once."""
+        from tradewind.frontend.speech import detect_in_blocks  # describing a front end needs no numba
+
+        assert self.detection is not None
+        named = self.detection.energy_column
+        column = self.analysis.energy_column if named is None else named
+        return detect_in_blocks(blocks, column, self.detection, self.analysis)
 
     @property
     def unnormalised(self) -> "FrontEnd":

@@ -17,18 +17,12 @@ _FEWEST_HIDDEN = 30  # frames; more than the start of a noise passes for
 _AMPLE_RANGE = 30 * NATS_PER_DECIBEL  # energy that spans this much hides nothing, which saves looking
 
 
-def detect_speech(
-    recording: Recording, energy_column: int, settings: Detection, analysis: Analysis | None = None
-) -> Array:
+def detect_in_blocks(blocks: Iterable[Recording], column: int, settings: Detection, analysis: Analysis | None) -> Array:
     """The mask (T,) of speech among the frames already selected. A steady sound, however loud, has none.
 
+    The recording comes in consecutive blocks, which may be gone through more than once, with its energy in `column`.
     Only with the `analysis` that made the features can speech be found under hum.
     """
-    return detect_in_blocks([recording], energy_column, settings, analysis)
-
-
-def detect_in_blocks(blocks: Iterable[Recording], column: int, settings: Detection, analysis: Analysis | None) -> Array:
-    """The same for a recording in consecutive blocks, which may be gone through more than once."""
     if settings.method == "causal":
         return _causal(blocks, column, settings, analysis)
     parts = [(block.speech, block.frames[:, column][block.speech]) for block in blocks]

@@ -30,6 +30,14 @@ def normalised_by(settings: Normalisation, features: Header, labels: Header | No
     return {"frontend": stages} | ({DETECTION: selecting[DETECTION]} if DETECTION in selecting else {})
 
 
+def made_by(frontend: "FrontEnd") -> dict[str, Any]:
+    """What the three tools would record in turn."""
+    record = analysed_by(frontend.analysis) | (detected_by(frontend.detection) if frontend.detection else {})
+    for step in frontend.normalisation:
+        record = normalised_by(step, Header(depends=record), None)
+    return record
+
+
 def frontend_of(header: Header) -> "FrontEnd":
     """The front end of these features, or of those that a model was trained on."""
     from tradewind.frontend.chain import FrontEnd
