@@ -68,8 +68,9 @@ def _rows(name, path):
             os.link(f"sample/{number % len(profiles)}.h5", f"sample/{size}/person{number}.h5")
     identify = f"Identify {chosen} --people sample"
     yield row(f"Identify among {_MODELS}", f"{identify}/{_MODELS}", shlex.quote(files[0]), shlex.join(files))
-    if not path:  # reading the profiles is most of it, whatever the system
-        yield Row(f"Identify among {_CROWD:,}, {name}", timed(f"{identify}/{_CROWD} {shlex.join(files)}"))
+    gallery = f"MakeGallery {chosen} --people sample/{_CROWD} -o sample/gallery.h5"
+    yield Row(f"MakeGallery of {_CROWD:,} profiles, {name}", timed(gallery))
+    yield row(f"Identify among {_CROWD:,}", f"{identify}/gallery.h5", shlex.quote(files[0]), shlex.join(files))
 
     script = (
         f"import sys, tradewind; system = tradewind.load({path and str(path)!r}); "

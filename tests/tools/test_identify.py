@@ -1,10 +1,12 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
+import tradewind
 from live_support import RATE, json_lines
 from support import refusal, run
 from tradewind.io.lists import read_groups
@@ -46,6 +48,30 @@ def test_profiles_stand_for_their_audio(known):
     Path("people", known[1]).mkdir()
     Path(f"people/{known[1]}.h5").rename(f"people/{known[1]}/voice.profile")
     assert json_lines(run(COMMAND, *probes(*known)).out) == expected
+
+
+@pytest.mark.parametrize("system", ["gmm-system.h5", "ivector-system.h5"])
+def test_a_gallery_stands_for_its_folder(known, system):
+    shutil.copy(probes("voice001")[0], 'people/Zoë "a", b.wav')  # enrolled on fewer recordings than the others
+    replace(tradewind.load(system).enrol(probes("voice016")), traits=None).save("people/no traits.h5")
+    run(f"MakeGallery --system {system} --people people -o people.h5")
+    assert Path("people.h5").stat().st_mode & 0o777 == 0o600
+    folder, gallery = (
+        run(f"Identify --system {system} --people {p}", *probes(*known)) for p in ("people", "people.h5")
+    )
+    assert gallery.out == folder.out and len(json_lines(gallery.out)[0]["ranking"]) == 5
+
+
+def test_a_gallery_is_bound_to_its_system_and_kept_out_of_its_folder():
+    make = "MakeGallery --system gmm-system.h5 --people people -o"
+    run(make, "people.h5")
+    other = "Identify --system ivector-system.h5 --people"
+    assert "not enrolled with this system" in refusal(other, "people.h5", *probes("voice001"))
+    assert "kind 'gmm', where gallery" in refusal(other, "gmm.h5", *probes("voice001"))
+    assert "neither a folder" in refusal(other, "enrol.lst", *probes("voice001"))
+    assert "write it outside" in refusal(make, "people/all.h5")
+    run("Enrol --world ivector-system.h5 -o people/other.h5", *probes("voice001"))
+    assert "other was not enrolled with this system" in refusal(make, "people.h5")
 
 
 def test_bad_input_is_named():

@@ -20,7 +20,7 @@ class Options(Skipping):
     """
 
     audio: tuple[Path, ...] = setting("the recordings; path:A or path:B chooses a channel", positional=True)
-    people: Path = setting("a folder of speaker/[session/]file audio, or of profiles called NAME.h5, or both")
+    people: Path = setting("a folder of speaker/[session/]file audio, or of profiles called NAME.h5; or a gallery")
     system: Path | None = setting("a system, as `make system` writes (default: the pretrained one)", None)
     false_accept: float = setting("the rate at which a stranger is named at all", 0.01, above=0, most=0.5)
     top: int = setting("the most people in a ranking", 10, least=1)

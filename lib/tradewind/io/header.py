@@ -20,7 +20,7 @@ from tradewind.io.overwriting import note_input
 FORMAT_VERSION = 3
 #: The entry of `depends` that says how the speech was found.
 DETECTION = "speech detection"
-_PRIVATE_KINDS = ("profile",)  # biometric data
+_PRIVATE_KINDS = ("profile", "gallery")  # biometric data
 _JSON_FIELDS = ("settings", "depends", "notes")
 
 

@@ -1,4 +1,4 @@
-"""The people in a folder, for identification."""
+"""The people in a folder or a gallery file, for identification."""
 
 from pathlib import Path
 
@@ -8,15 +8,24 @@ from tradewind.experiment.audio_root import is_audio_name
 from tradewind.experiment.folders import files_by_person
 from tradewind.io.audio import AudioSource
 from tradewind.io.header import is_hdf5
+from tradewind.io.models import load_model
 from tradewind.live.system import Enrolment
 from tradewind.system.model import LEAST_SPEECH, System
 from tradewind.system.scoring import Hearing, enrol_models
+from tradewind.system.stored_people import StoredPeople
 
 
-def read_people(system: System, folder: Path, workers: Workers, unusable: Unusable) -> dict[str, Enrolment]:
+def read_people(system: System, path: Path, workers: Workers, unusable: Unusable) -> dict[str, Enrolment]:
+    """From a folder, or from the file that MakeGallery made of one."""
+    if path.is_dir():
+        return _people_in(system, path, workers, unusable)
+    if not is_hdf5(path):
+        raise InputError(f"{path} is neither a folder of speaker/[session/]file audio or profiles, nor a gallery")
+    return load_model(path, StoredPeople)[0].people()
+
+
+def _people_in(system: System, folder: Path, workers: Workers, unusable: Unusable) -> dict[str, Enrolment]:
     """A person is a profile or a recording under their name, or a folder of that name with a profile or recordings."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder; give one of speaker/[session/]file audio, or of profiles")
     people, recordings = {}, {}
     for name, files in files_by_person(folder).items():
         heard = [str(path) for path in files if is_audio_name(path)]
