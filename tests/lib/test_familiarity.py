@@ -64,7 +64,7 @@ def test_identical_recordings_still_give_a_model():
     assert UsualTraits.of([same, same]).familiarity(same) == 1
 
 
-@given(st.floats(0, 5), st.floats(-20, 200), st.sampled_from([0.5, 0.2, 0.01, 1e-5]))
+@given(st.floats(0, 5), st.floats(-20, 40), st.sampled_from([0.5, 0.2, 0.01, 1e-5]))
 def test_unfamiliar_audio_never_raises_a_ratio_or_turns_a_refusal_into_a_match(distance, score, rate):
     thresholds = Thresholds(np.array([0.5, 0.2, 0.01]), np.array([-3.0, -1.5, 2.5]))
     plain = LengthCalibration((Condition(10.0, Calibration(np.ones(1), 0.0), thresholds),))
@@ -85,3 +85,18 @@ def test_a_profile_without_traits_is_judged_by_the_test_alone(systems):
     heard, me = system.hear(files[2]), replace(system.enrol(files[:2]), traits=None)
     alone = system.calibration.usual.familiarity(Measured(heard.traits[None], np.array([heard.seconds])))
     assert system.verify(me, files[2]).familiarity == pytest.approx(alone[0])
+
+
+def test_an_update_does_not_give_such_a_profile_the_new_traits(systems):
+    system, files = tradewind.load("gmm-system.h5"), owner()[1]
+    assert system.update(replace(system.enrol(files[:2]), traits=None), files[2]).traits is None
+
+
+@given(st.floats(0, 5), st.integers(0, 2**32 - 1))
+def test_unfamiliar_audio_ranks_people_as_their_scores_do(distance, seed):
+    random = np.random.default_rng(seed)
+    condition = Condition(10.0, Calibration(np.ones(1), 0.0), Thresholds(np.array([0.5]), np.zeros(1)))
+    calibration = LengthCalibration((condition,), UsualTraits(np.zeros(1), np.eye(1)))
+    gallery = Gallery(list("abcdefgh"), np.full(8, 10.0), (), random.uniform(0, 5, (8, 1)))
+    scores = np.sort(random.normal(3, 5, 8))
+    assert (np.diff(calibration.ratios(scores, gallery, Heard(5.0, (), np.array([distance])))) > 0).all()

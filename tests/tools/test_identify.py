@@ -66,7 +66,7 @@ def test_a_gallery_is_bound_to_its_system_and_kept_out_of_its_folder():
     make = "MakeGallery --system gmm-system.h5 --people people -o"
     run(make, "people.h5")
     other = "Identify --system ivector-system.h5 --people"
-    assert "not enrolled with this system" in refusal(other, "people.h5", *probes("voice001"))
+    assert "people.h5 was not enrolled with this system" in refusal(other, "people.h5", *probes("voice001"))
     assert "kind 'gmm', where gallery" in refusal(other, "gmm.h5", *probes("voice001"))
     assert "neither a folder" in refusal(other, "enrol.lst", *probes("voice001"))
     assert "write it outside" in refusal(make, "people/all.h5")

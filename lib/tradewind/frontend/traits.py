@@ -16,7 +16,7 @@ _TINY = 1e-6
 
 
 def traits_of(features: Recording, analysis: Analysis) -> Array:
-    """The traits (14,) of features that are not yet normalised, and hold speech. None depends on loudness."""
+    """The traits (14,) of features that are not yet normalised, and hold speech. Gain does not change them."""
     bands, speech = _log_bands(features.frames, analysis), features.speech
     audible = features.frames[:, analysis.energy_column] > SILENCE if analysis.energy else np.ones_like(speech)
     spoken = bands[speech]

@@ -13,6 +13,7 @@ from tradewind.system.records import Gallery, Heard
 
 # Thresholds come from the impostors who are most alike, and the usual one's ratio is about this far below their median.
 _USUAL_IMPOSTOR = 1.0
+_LEAST_FAMILIARITY = 0.02  # keeps a threshold finite, though no other recording reaches it
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,7 @@ class LengthCalibration:
         seconds = gallery.seconds if rows is None else gallery.seconds[rows]
         weights = self._between(seconds, [condition.calibration.weights[0] for condition in self.conditions])
         offsets = self._between(seconds, [condition.calibration.offset for condition in self.conditions])
-        ratios, familiarity = weights * scores + offsets, self.familiarity(gallery, test, rows)
-        # What two recordings share can only raise a score, so evidence against a match keeps its weight.
-        return ratios if familiarity is None else np.minimum(ratios, familiarity * ratios)
+        return self._discounted(weights * scores + offsets, test)
 
     def thresholds(self, false_accept: float, gallery: Gallery, test: Heard) -> Array:
         """The ratio (S,) that each person's impostors reach at this rate.
@@ -53,11 +52,10 @@ class LengthCalibration:
             self._between(gallery.seconds, [condition.thresholds.at(rate) for condition in self.conditions])
             for rate in (false_accept, 0.5)
         )
-        if (familiarity := self.familiarity(gallery, test)) is None:
-            return thresholds
-        usual = np.minimum(median - _USUAL_IMPOSTOR, 0)
-        raised = thresholds - usual + familiarity * usual  # f (usual + (threshold - usual) / f), as `ratios` scales it
-        return np.divide(raised, familiarity, out=raised, where=raised < 0)
+        if (familiarity := self.familiarity(gallery, test)) is not None:
+            usual = np.minimum(median - _USUAL_IMPOSTOR, 0)
+            thresholds = usual + (thresholds - usual) / np.maximum(familiarity, _LEAST_FAMILIARITY)
+        return self._discounted(thresholds, test)
 
     def familiarity(self, gallery: Gallery, test: Heard, rows: Array | None = None) -> Array | None:
         """Of all the speech on both sides of each trial (S,), from 1 down to 0."""
@@ -68,6 +66,17 @@ class LengthCalibration:
         sums = seconds[:, None] * np.nan_to_num(traits) + test.seconds * test.traits
         seconds = seconds + test.seconds
         return self.usual.familiarity(Measured(sums / seconds[:, None], seconds))
+
+    def _discounted(self, ratios: Array, test: Heard) -> Array:
+        """Positive ratios, divided by how many times further out than usual the test lies.
+
+        What two recordings share can only raise a score, so evidence against a match keeps its weight. The enrolled
+        side takes no part, so that one test ranks people as its scores do.
+        """
+        if self.usual is None or test.traits is None:
+            return ratios
+        (distance,) = self.usual.distances(Measured(test.traits[None], np.array([test.seconds])))
+        return np.minimum(ratios, ratios / max(distance, 1))
 
     def _between(self, seconds: Array, values: list[float]) -> Array:
         return np.interp(np.log(seconds), np.log([condition.seconds for condition in self.conditions]), values)

@@ -67,9 +67,9 @@ def updated(
             Voice(earlier.recogniser, member.recogniser.merged(earlier.speaker, later.speaker, share))
             for member, earlier, later in zip(system.members, profile.voices, more.voices, strict=True)
         )
-        traits = more.traits
-        if profile.traits is not None and traits is not None:
-            traits = (1 - share) * profile.traits + share * traits
+        traits = None  # stays unknown, since the new speech's would not describe the old
+        if profile.traits is not None and more.traits is not None:
+            traits = (1 - share) * profile.traits + share * more.traits
         profile = replace(profile, voices=tuple(voices), seconds=profile.seconds + more.seconds, traits=traits)
     if profile.guard:
         bundle = system if isinstance(system, Bundle) else system.live

@@ -20,7 +20,8 @@ UNFAMILIAR_ADVICE = (
 _FURTHEST = 2.25  # times the usual distance from the centre, at which a match counts for nothing
 _NOISY_SECONDS = 5.0  # of speech, whose traits vary by chance as much as people's do
 _FOLDS = 5
-_LEEWAY = 3  # n people understate how far others of their kind lie, by about this / n
+_LEEWAY = 3  # n people understate how far some others of their kind lie, by about this / n
+_MOST_LEEWAY = 0.3  # or a handful of people would make any audio seem usual
 _LEAST_SHRINKAGE = 0.1
 _LEAST_DEVIATION = 0.01  # of a trait, since a few recordings may agree by chance
 
@@ -59,7 +60,7 @@ class UsualTraits:
         for fold in range(folds):
             others = [person for index, person in enumerate(people) if index % folds != fold]
             distances.append(cls._fitted(others).distances(Measured.joined(people[fold::folds])))
-        usual = max(np.median(np.concatenate(distances)), 1.0) * (1 + _LEEWAY / len(people))
+        usual = max(np.median(np.concatenate(distances)), 1.0) * (1 + min(_LEEWAY / len(people), _MOST_LEEWAY))
         fitted = cls._fitted(people)
         return replace(fitted, whitening=fitted.whitening / usual)
 

@@ -21,7 +21,9 @@ def read_people(system: System, path: Path, workers: Workers, unusable: Unusable
         return _people_in(system, path, workers, unusable)
     if not is_hdf5(path):
         raise InputError(f"{path} is neither a folder of speaker/[session/]file audio or profiles, nor a gallery")
-    return load_model(path, StoredPeople)[0].people()
+    people = load_model(path, StoredPeople)[0].people()
+    system.require_own(str(path), next(iter(people.values())))
+    return people
 
 
 def _people_in(system: System, folder: Path, workers: Workers, unusable: Unusable) -> dict[str, Enrolment]:
