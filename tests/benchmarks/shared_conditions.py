@@ -1,4 +1,4 @@
-"""Verify's false accepts and misses when everybody in a protocol shares one simulated condition.
+"""Verify's errors on a protocol, as it is and when everybody in it shares one simulated condition.
 
 python tests/benchmarks/shared_conditions.py PROTOCOL SYSTEM... [--conditions NAME...] [--single]
 """
@@ -13,8 +13,10 @@ from scipy.signal import butter, fftconvolve, sosfilt
 import tradewind
 from tradewind.arrays import groups, keyed_random
 from tradewind.batch.workers import Workers
-from tradewind.experiment.protocol import read_protocol
+from tradewind.experiment.protocol import read_protocol, segments_of
 from tradewind.io.audio import read_audio
+from tradewind.scores.bootstrap import Draws
+from tradewind.scores.conditions import Conditions
 from tradewind.system.model import LEAST_SPEECH
 
 RATE = 16_000
@@ -38,7 +40,7 @@ def in_room(samples, reverberation_seconds, direct_ratio):
 
 _TELEPHONE_BAND = butter(6, (250, 3500), "bandpass", fs=RATE, output="sos")
 CONDITIONS = {
-    "unchanged": lambda samples, _: samples,
+    "unchanged": None,
     "office": lambda samples, random: with_noise(in_room(samples, 0.3, 2.5), 28, random),
     "hall": lambda samples, _: in_room(samples, 0.7, 1.2),
     "noise": lambda samples, random: with_noise(samples, 15, random),
@@ -47,32 +49,58 @@ CONDITIONS = {
 }
 
 
-def error_rates(system, protocol, condition, single):
-    """The shares of decided impostor trials that are accepted, and of decided target trials that are not."""
+def audio_under(protocol, condition):
+    """Each enrolment and test segment's audio."""
 
-    def hear(segment):
+    def changed(segment):
         samples = condition(read_audio(protocol.audio[segment], RATE), keyed_random(0, segment))
-        return system.hear((samples, RATE))
+        return samples.astype(np.float32), RATE
+
+    if condition is None:
+        return protocol.audio
+    segments = [*segments_of(protocol.enrol), *protocol.trials.segment_ids]
+    return dict(zip(segments, Workers().map(changed, segments), strict=True))
+
+
+def verified(system, protocol, audio, single):
+    """Each trial's llr and threshold (2, N); NaN where the test has too little speech."""
 
     def enrol(model):
         segments = protocol.enrol[model]
-        return system.enrolment(list(map(hear, segments[len(segments) // 2 :][:1] if single else segments)))
+        chosen = segments[len(segments) // 2 :][:1] if single else segments
+        return system.enrolment([system.hear(audio[segment]) for segment in chosen])
 
-    def margins(group):
+    def verify(group):
         test, rows = group
-        heard, models = hear(trials.segment_ids[test]), trials.models[rows]
+        heard, models = system.hear(audio[trials.segment_ids[test]]), trials.models[rows]
         if heard.seconds < LEAST_SPEECH:
             return np.nan
         ratios = system.calibration.ratios(system.scores(gallery, heard, models), gallery, heard, models)
-        return ratios - system.calibration.thresholds(FALSE_ACCEPT, gallery, heard)[models]
+        return ratios, system.calibration.thresholds(FALSE_ACCEPT, gallery, heard)[models]
 
     trials, workers = protocol.trials, Workers()
     gallery = system.gallery(dict(zip(trials.model_ids, workers.map(enrol, trials.model_ids), strict=True)))
-    tests, above = list(groups(trials.segments)), np.empty(len(trials))
-    for (_, rows), margin in zip(tests, workers.map(margins, tests), strict=True):
-        above[rows] = margin
-    decided = np.isfinite(above)
-    return (above[decided & ~trials.targets] >= 0).mean(), (above[decided & trials.targets] < 0).mean()
+    tests, answers = list(groups(trials.segments)), np.empty((2, len(trials)))
+    for (_, rows), answer in zip(tests, workers.map(verify, tests), strict=True):
+        answers[:, rows] = answer
+    return answers
+
+
+def summary(protocol, answers):
+    """Of the trials that got a decision. The interval is from resampling speakers."""
+    decided = np.isfinite(answers[0])
+    trials, (ratios, thresholds) = protocol.trials.take(decided), answers[:, decided]
+    accepted, impostors = ratios >= thresholds, ~trials.targets
+    draws = Draws.of(Conditions(protocol.trials, protocol.meta).speakers, resamplings=1000, seed=0)
+    _, (passed, tried) = draws.totals(
+        trials, np.array([accepted & impostors, impostors]), np.zeros(len(trials), int), 1
+    )
+    rates, figures = passed / tried, tradewind.metrics(ratios, trials.targets)
+    low, high = np.quantile(rates[1:], (0.025, 0.975))
+    return (
+        f"{rates[0]:.2%} false accepts [{low:.2%}, {high:.2%}], {1 - accepted[trials.targets].mean():.1%} misses, "
+        f"EER {figures.eer:.2%}, Cllr {figures.cllr:.3f}, minCllr {figures.min_cllr:.3f}"
+    )
 
 
 if __name__ == "__main__":
@@ -83,7 +111,8 @@ if __name__ == "__main__":
     parser.add_argument("--single", action="store_true", help="enrol on one recording")
     options = parser.parse_args()
     protocol = read_protocol(options.protocol)
-    for path in options.systems:
-        for name in options.conditions:
-            accepted, missed = error_rates(tradewind.load(path), protocol, CONDITIONS[name], options.single)
-            print(f"{path} {name}: {accepted:.2%} false accepts, {missed:.1%} misses", flush=True)
+    for name in options.conditions:
+        audio = audio_under(protocol, CONDITIONS[name])
+        for path in options.systems:
+            answers = verified(tradewind.load(path), protocol, audio, options.single)
+            print(f"{path} {name}: {summary(protocol, answers)}", flush=True)
