@@ -30,7 +30,8 @@ class Voice:
 
     @classmethod
     def draw(cls, seed: int, speaker: str) -> "Voice":
-        random = keyed_random(seed, speaker)
+        # Experiments split speakers by the draw of their name alone, which would give one side all the deep voices.
+        random = keyed_random(seed, speaker, "voice")
         resonances = _VOWELS * random.uniform(0.92, 1.08) * random.normal(1, 0.06, _VOWELS.shape)
         return cls(random.uniform(95, 230), resonances, random.uniform(70, 160, 4), random.uniform(0.02, 0.1))
 
