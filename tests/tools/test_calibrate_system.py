@@ -66,3 +66,14 @@ def test_refuses_unlabelled_trials_and_a_twin_of_another_kind():
     command = "CalibrateSystem --system gmm-system.h5 -o new.h5 --protocol"
     assert "no third column" in refusal(command, "bare")
     assert "another kind of system" in refusal(command, "held-out/lists", "--twin", "ivector-system.h5")
+
+
+def test_refuses_tests_that_the_system_was_trained_on():
+    tests = {line.split()[1] for line in Path("held-out/lists/trials.lst").read_text().splitlines()}
+    write("met.lst", "".join(f"{index} {test}\n" for index, test in enumerate(tests)))
+    run("MakeSystem gmm.h5 gmm-models.h5 --cohort met.lst -o met.h5")
+    command = "CalibrateSystem --system met.h5 --protocol held-out/lists -o new.h5"
+    assert f"was trained on {len(tests)} of these" in refusal(command)
+    for remedy in ("--twin gmm-uncalibrated.h5", "--unchecked"):
+        run(command, *remedy.split())
+        assert tradewind.load("new.h5").calibration

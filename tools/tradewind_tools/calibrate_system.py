@@ -21,13 +21,14 @@ class Options(Skipping):
     system: Path = setting("the system")
     protocol: Path = setting("a folder with audio.lst, enrol.lst and labelled trials.lst")
     twin: Path | None = setting("if the system has met those speakers: one trained alike without them", None)
+    unchecked: bool = setting("go on though the tests have the ids of the system's background", False)
     output: Path = setting("the calibrated system", written=True)
 
 
 def run(options: Options) -> None:
     from tradewind.io.models import save_model
     from tradewind.io.overwriting import require_replaceable
-    from tradewind.system.fitting import fit_calibration
+    from tradewind.system.fitting import fit_calibration, require_unmet
     from tradewind_tools.loading.systems import load_system, read_audio_protocol
     from tradewind_tools.running.job import Job
 
@@ -38,6 +39,8 @@ def run(options: Options) -> None:
         (m.frontend, m.recogniser.kind) for m in system.members
     ]:
         raise InputError(f"{options.twin} is another kind of system than {options.system}, or has another front end")
+    if not options.unchecked:
+        require_unmet(twin, protocol)
     calibrated = replace(system, calibration=fit_calibration(twin, protocol, job.workers, job.unusable))
     save_model(options.output, calibrated, job.header(header), role="system")
     job.report(len(protocol.key or protocol.trials), "trial", "used")

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tradewind.errors import InputError
+from tradewind.experiment.protocol import segments_of
 from tradewind.io.features import open_features
 from tradewind.io.frontend_record import frontend_of
 from tradewind.io.lists import format_groups
@@ -29,10 +30,12 @@ def assemble(parts: Parts, kind: str | None = None) -> System:
         fusion, members = parts.model(Calibration), tuple(member for system in systems for member in system.members)
         if len(fusion.weights) != len(members):
             raise InputError(f"the fusion has weights for {len(fusion.weights)} systems, but {len(members)} are given")
-        return System(members, fusion, live=next((system.live for system in systems if system.live), None))
+        live = next((system.live for system in systems if system.live), None)
+        return System(members, fusion, live=live, met=systems[0].met)
     recogniser = parts.recogniser(kind)
     member = Member(frontend_of(parts.agreed_header(recogniser.binding())), recogniser, _cohort(parts, recogniser))
-    return System((member,), live=parts.optional_model(Bundle))
+    met = "\n".join(segments_of(parts.cohort)) if parts.cohort else None
+    return System((member,), live=parts.optional_model(Bundle), met=met)
 
 
 def _cohort(parts: Parts, recogniser: Recogniser) -> Cohort | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tradewind.arrays import Array, groups
 from tradewind.batch.workers import Workers
-from tradewind.errors import InputError, Unusable
+from tradewind.errors import InputError, Unusable, count
 from tradewind.experiment.protocol import Protocol
 from tradewind.scores.calibration import train_calibration
 from tradewind.scores.conditions import Conditions, Speakers
@@ -50,6 +50,17 @@ def fit_calibration(system: System, protocol: Protocol, workers: Workers, unusab
     held_out, background = _segments_by_person(protocol, key, speakers), list(protocol.background.values())
     usual = usual_traits(system.members[0].frontend, protocol.audio, held_out, background, workers)
     return LengthCalibration(tuple(conditions), usual)
+
+
+def require_unmet(system: System, protocol: Protocol) -> None:
+    """Impostors whom a system was trained on score too low, so its thresholds would let new ones in."""
+    tests = protocol.trials.segment_ids
+    met = set(tests).intersection((system.met or "").split())
+    if len(met) > len(tests) / 2:  # a few ids may be reused by chance
+        raise InputError(
+            f"the system was trained on {len(met):,} of these {count(len(tests), 'test')}, such as {min(met)}; give "
+            "other speakers, or a --twin that has not met these. If only the ids are the same, pass --unchecked"
+        )
 
 
 def _segments_by_person(protocol: Protocol, key: Trials, speakers: Speakers) -> list[list[str]]:
