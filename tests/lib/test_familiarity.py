@@ -80,6 +80,14 @@ def test_unfamiliar_audio_never_raises_a_ratio_or_turns_a_refusal_into_a_match(d
         assert (ratio, threshold) == pytest.approx((plain_ratio, plain_threshold))
 
 
+def test_a_threshold_stops_rising_at_the_least_familiarity():
+    condition = Condition(10.0, Calibration(np.ones(1), 0.0), Thresholds(np.array([0.5, 0.01]), np.array([-3.0, 2.0])))
+    calibration = LengthCalibration((condition,), UsualTraits(np.zeros(1), np.eye(1), least_familiarity=0.5))
+    gallery = Gallery(["me"], np.array([100.0]), (), np.array([[9.0]]))
+    # The usual impostor is at -4, so 6 below the threshold.
+    assert calibration.thresholds(0.01, gallery, Heard(5.0, (), np.zeros(1))) == pytest.approx([-4 + 2 * 6])
+
+
 def test_a_profile_without_traits_is_judged_by_the_test_alone(systems):
     system, files = tradewind.load("gmm-system.h5"), owner()[1]
     heard, me = system.hear(files[2]), replace(system.enrol(files[:2]), traits=None)

@@ -129,7 +129,7 @@ def _unknown(ids: Sequence[str], listing: str, known: Collection[str], holder: s
     return reasons
 
 
-def segments_of(groups: Groups) -> list[str]:
+def segments_of(groups: Mapping[str, Sequence[str]]) -> list[str]:
     return list(dict.fromkeys(segment for segments in groups.values() for segment in segments))
 
 

@@ -42,6 +42,8 @@ class Recogniser(ABC):
     kind: ClassVar[str]
     #: The kind of file that holds its speakers.
     speakers_kind: ClassVar[str] = "speakers"
+    #: On the most unfamiliar audio, a threshold moves 1 / this times as far out. This one is beyond any recording.
+    least_familiarity: ClassVar[float] = 0.02
     world: Any
 
     @staticmethod

@@ -27,6 +27,7 @@ class NeuralRecogniser(VectorRecogniser):
     kind: ClassVar[str] = Encoder.kind
     has_windows: ClassVar[bool] = True
     hop: ClassVar[int] = 50
+    least_familiarity: ClassVar[float] = 0.5  # its encoder has heard many more rooms and lines than its calibration
     world: Encoder
     backend: Backend
     method: VectorScoring

@@ -13,7 +13,6 @@ from tradewind.system.records import Gallery, Heard
 
 # Thresholds come from the impostors who are most alike, and the usual one's ratio is about this far below their median.
 _USUAL_IMPOSTOR = 1.0
-_LEAST_FAMILIARITY = 0.02  # keeps a threshold finite, though no other recording reaches it
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,9 @@ class LengthCalibration:
             self._between(gallery.seconds, [condition.thresholds.at(rate) for condition in self.conditions])
             for rate in (false_accept, 0.5)
         )
-        if (familiarity := self.familiarity(gallery, test)) is not None:
+        if self.usual and (familiarity := self.familiarity(gallery, test)) is not None:
             usual = np.minimum(median - _USUAL_IMPOSTOR, 0)
-            thresholds = usual + (thresholds - usual) / np.maximum(familiarity, _LEAST_FAMILIARITY)
+            thresholds = usual + (thresholds - usual) / np.maximum(familiarity, self.usual.least_familiarity)
         return self._discounted(thresholds, test)
 
     def familiarity(self, gallery: Gallery, test: Heard, rows: Array | None = None) -> Array | None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tradewind.arrays import Array
+from tradewind.recognisers.base import Recogniser
 
 UNFAMILIAR_ADVICE = (
     "the recordings are unlike those that this system was calibrated on, so a match counts for little, and one person "
@@ -52,6 +53,7 @@ class UsualTraits:
 
     centre: Array  # (K,)
     whitening: Array  # (K, K)
+    least_familiarity: float = Recogniser.least_familiarity  # below this, a threshold rises no further
 
     @classmethod
     def of(cls, people: Sequence[Measured]) -> "UsualTraits":

@@ -49,7 +49,8 @@ def fit_calibration(system: System, protocol: Protocol, workers: Workers, unusab
         conditions.insert(0, _condition(alone, speakers.of_segment, within_gender, shorter))
     held_out, background = _segments_by_person(protocol, key, speakers), list(protocol.background.values())
     usual = usual_traits(system.members[0].frontend, protocol.audio, held_out, background, workers)
-    return LengthCalibration(tuple(conditions), usual)
+    least = min(member.recogniser.least_familiarity for member in system.members)
+    return LengthCalibration(tuple(conditions), replace(usual, least_familiarity=least))
 
 
 def require_unmet(system: System, protocol: Protocol) -> None:
