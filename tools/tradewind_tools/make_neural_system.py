@@ -47,7 +47,8 @@ def run(options: Options) -> None:
         protocol.check()
         people += people_in(protocol, population)
     encoder = Encoder.recorded_in(read_header(options.encoder_of)) if options.encoder_of else Encoder.open(options)
-    if len(people) > (room := room_for(encoder, None, len(CONDITIONS) if options.degraded else 1)):
+    voices_each = len(CONDITIONS) + 1 if options.degraded else 1  # the higher voice is one more
+    if len(people) > (room := room_for(encoder, None, voices_each)):
         log.info("a crowd has room for %d of the %d people, who are taken evenly from the lists", room, len(people))
         people = [people[place * len(people) // room] for place in range(room)]
     samples = sample_people(encoder, people, options.degraded, job.workers, job.unusable)

@@ -1,4 +1,4 @@
-"""Copies of clean speech as it would sound over a narrow channel, in a noisy room, or heavily compressed."""
+"""Copies of clean speech as it would sound over a narrow channel, in a noisy room, compressed, or higher."""
 
 import io
 from collections.abc import Callable
@@ -48,6 +48,11 @@ def _compressed(samples: Array, random: np.random.Generator) -> Array:
     soundfile.write(file, soxr.resample(samples, _RATE, rate), rate, format="MP3")
     file.seek(0)
     return soxr.resample(soundfile.read(file, dtype="float32")[0], rate, _RATE)
+
+
+def higher(samples: Array, random: np.random.Generator) -> Array:
+    """Played 10% to 40% faster: another and smaller person, such as a child. So it is not among the CONDITIONS."""
+    return soxr.resample(samples, random.uniform(1.1, 1.4) * _RATE, _RATE)
 
 
 def _with_noise(samples: Array, ratio_db: float, tilt: float, random: np.random.Generator) -> Array:

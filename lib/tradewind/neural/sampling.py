@@ -10,7 +10,7 @@ from tradewind.arrays import Array, keyed_random
 from tradewind.batch.workers import Workers
 from tradewind.errors import InputError, Unusable, UnusableItem
 from tradewind.io.audio import AudioSource, read_chunks
-from tradewind.neural.degrading import CONDITIONS
+from tradewind.neural.degrading import CONDITIONS, higher
 from tradewind.neural.encoder import Encoder, unit
 from tradewind.neural.extraction import embed, embed_windows
 from tradewind.recording import Recording, decided, window_means, window_starts
@@ -56,6 +56,7 @@ class Side(NamedTuple):
 class Sample(NamedTuple):
     person: Person
     conditions: list[list[Side]]  # for each condition, those of the two sides in which speech was found
+    higher: Array | None = None  # (D,) their voice made higher, which joins the crowd but takes part in no trial
 
     def voices(self) -> dict[int, Array]:
         """One vector (D,) for each condition in which the person was heard."""
@@ -84,7 +85,8 @@ def _sample(encoder: Encoder, degraded: bool, person: Person) -> Sample:
         conditions.append([side for side in sides if side.recordings])
     if not conditions[0]:
         raise UnusableItem("has no speech")
-    return Sample(person, conditions)
+    raised = _side(encoder, excerpts[0][:1] if degraded else [], higher, f"{person.name} higher")
+    return Sample(person, conditions, raised.pooled.vector if raised.recordings else None)
 
 
 def _excerpts(sources: Sequence[AudioSource], rate: int) -> list[Array]:

@@ -20,4 +20,4 @@ class Embedding(Running):
 
 @dataclass(frozen=True, kw_only=True)
 class Gathering(Settings):
-    degraded: bool = setting("hear each person over narrow channels, in a noisy room and as MP3 too", True)
+    degraded: bool = setting("hear each person over narrow channels, in a noisy room, as MP3 and higher too", True)

@@ -30,11 +30,14 @@ class CrowdTrials(NamedTuple):
 
 
 def crowd_of(samples: Sequence[Sample], earlier: Crowd | None = None) -> Crowd:
-    added = np.array([voice for sample in samples for voice in sample.voices().values()], np.float16)
+    heard = [(condition, voice) for sample in samples for condition, voice in sample.voices().items()]
+    # The encoder finds high voices alike, and only a crowd that holds some can allow for that.
+    higher = [sample.higher for sample in samples if sample.higher is not None]
+    added = np.array([*(voice for _, voice in heard), *higher], np.float16)
     if earlier:
         return replace(earlier, voices=np.concatenate((earlier.voices, added.reshape(-1, earlier.voices.shape[1]))))
-    conditions = [condition for sample in samples for condition in sample.voices()]
-    wide, narrow = (added[np.isin(conditions, places)].astype(float) for places in (WIDE, NARROW))
+    conditions = [condition for condition, _ in heard]
+    wide, narrow = (added[np.flatnonzero(np.isin(conditions, places))].astype(float) for places in (WIDE, NARROW))
     return Crowd(added, Bandwidth.between(wide, narrow) if min(len(wide), len(narrow)) > 1 else None)
 
 

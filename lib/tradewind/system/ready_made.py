@@ -26,8 +26,8 @@ from tradewind.system.member import Member
 from tradewind.system.model import System
 from tradewind.system.pair_calibration import PairCalibration, pair_seconds
 
-#: So that a profile, which carries the crowd, stays under 1 MB.
-MOST_CROWD_BYTES = 900_000
+#: So that a profile, which carries the crowd, stays near 1 MB.
+MOST_CROWD_BYTES = 1_026_000
 FEWEST_PEOPLE = 3
 _LENGTH_EDGES = (2.0, 4.0, 8.0)  # of pair_seconds, between the calibration's conditions
 _ENOUGH_ACROSS_SESSIONS = 10  # people, for their targets alone to be used
