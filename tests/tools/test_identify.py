@@ -63,6 +63,11 @@ def test_a_gallery_stands_for_its_folder(known, system):
         run(f"Identify --system {system} --people {p}", *probes(*known)) for p in ("people", "people.h5")
     )
     assert gallery.out == folder.out and len(json_lines(gallery.out)[0]["ranking"]) == 5
+    loaded, (probe,) = tradewind.load(system), probes(known[0])
+    ranking = loaded.identify(probe, loaded.open_gallery("people.h5")).ranking
+    assert dict(ranking) == pytest.approx(dict(json_lines(gallery.out)[0]["ranking"]), abs=1e-3)
+    with pytest.raises(tradewind.InputError, match="open_gallery"):
+        loaded.identify(probe, "people.h5")
 
 
 def test_a_gallery_is_bound_to_its_system_and_kept_out_of_its_folder():
@@ -81,5 +86,8 @@ def test_bad_input_is_named():
     assert "absent.wav" in refusal(COMMAND, "absent.wav")
     Path("empty").mkdir()
     assert "holds neither" in refusal("Identify --system gmm-system.h5 --people empty", *probes("voice001"))
+    Path("empty/broken.wav").write_bytes(b"RIFF")
+    skipping = "Identify --system gmm-system.h5 --on-unusable skip --people empty"
+    assert "broken.wav" in refusal(skipping, *probes("voice001"))
     shutil.copyfile("gmm.h5", "people/world.h5")
     assert "kind 'gmm'" in refusal(COMMAND, *probes("voice001"))

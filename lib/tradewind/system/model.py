@@ -11,7 +11,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from tradewind.arrays import Array
-from tradewind.errors import NO_SPEECH, InputError, UnusableItem
+from tradewind.batch.workers import Workers
+from tradewind.errors import NO_SPEECH, InputError, Unusable, UnusableItem
 from tradewind.frontend.traits import TRAIT_COUNT, traits_of
 from tradewind.io.header import Header, is_hdf5
 from tradewind.io.models import load_model, save_model
@@ -81,6 +82,8 @@ class System:
 
         To identify many recordings among the same people, pass their `gallery`. `top` shortens the ranking.
         """
+        if isinstance(people, str | os.PathLike):
+            raise InputError(f"the people are given as a path; give system.open_gallery({os.fspath(people)!r})")
         calibration, heard = self.required_calibration(), self.hear(audio)
         gallery = people if isinstance(people, Gallery) else self._remembered_gallery(people)
         if not 0 < false_accept <= 0.5:
@@ -167,6 +170,12 @@ class System:
         seconds, unknown = np.array([person.seconds for person in people.values()]), np.full(TRAIT_COUNT, np.nan)
         traits = np.array([unknown if person.traits is None else person.traits for person in people.values()])
         return Gallery(list(people), seconds, tuple(members), traits)
+
+    def open_gallery(self, path: str | os.PathLike[str]) -> Gallery:
+        """The people in a file from MakeGallery, or in a folder such as Identify takes."""
+        from tradewind.system.people import read_people
+
+        return self.gallery(read_people(self, Path(path), Workers(), Unusable()))
 
     def scores(self, gallery: Gallery, test: Heard, rows: Array | None = None) -> Array:
         """The scores (S,) before calibration, of the gallery's people or of those at `rows`."""

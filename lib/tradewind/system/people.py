@@ -45,6 +45,8 @@ def _people_in(system: System, folder: Path, workers: Workers, unusable: Unusabl
         else:
             unusable.reasons[name] = f"has too little speech ({person.seconds:.1f} s)"
     unusable.settle("Fix or remove them, or pass --on-unusable skip")
+    if unusable.reasons and not people:
+        raise InputError(f"nobody is left; {unusable}")
     if not people:
         raise InputError(f"{folder} holds neither speaker/[session/]file audio nor profiles")
     return people

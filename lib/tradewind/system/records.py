@@ -33,7 +33,7 @@ class Verification:
     threshold: float | None  # the least llr that is taken for the same speaker
     score: float | None  # before calibration
     speech_seconds: tuple[float, float]
-    familiarity: float | None = None  # from 1 down to 0, which raises the threshold; None if it is not measured
+    familiarity: float | None = None  # of what both sides share, from 1 down to 0; None if it is not measured
 
 
 @dataclass(frozen=True)
