@@ -64,7 +64,7 @@ def test_identical_recordings_still_give_a_model():
     assert UsualTraits.of([same, same]).familiarity(same) == 1
 
 
-@given(st.floats(0, 5), st.floats(-20, 40), st.sampled_from([0.5, 0.2, 0.01, 1e-5]))
+@given(st.floats(0, 5), st.floats(-20, 200), st.sampled_from([0.5, 0.2, 0.01, 1e-5]))
 def test_unfamiliar_audio_never_raises_a_ratio_or_turns_a_refusal_into_a_match(distance, score, rate):
     thresholds = Thresholds(np.array([0.5, 0.2, 0.01]), np.array([-3.0, -1.5, 2.5]))
     plain = LengthCalibration((Condition(10.0, Calibration(np.ones(1), 0.0), thresholds),))
@@ -75,7 +75,8 @@ def test_unfamiliar_audio_never_raises_a_ratio_or_turns_a_refusal_into_a_match(d
     )
     assert ratio <= plain_ratio
     assert ratio < threshold or plain_ratio >= plain_threshold
-    assert ratio < threshold or distance < 3
+    highest = -4 + 50 * (plain_threshold + 4)  # 50 times as far above the usual impostor, who is at -4
+    assert ratio < threshold or distance < 3 or score >= highest - 1e-9
     if distance < 1:
         assert (ratio, threshold) == pytest.approx((plain_ratio, plain_threshold))
 

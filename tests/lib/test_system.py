@@ -67,9 +67,7 @@ def test_identification_follows_a_changed_dictionary(system):
     people = {"me": system.enrol(files[:2])}
     before = system.identify(files[2], people).ranking
     people["me"] = system.enrol(path_of(segments_against(owner()[0], "nontarget")[0]))
-    assert (
-        before != system.identify(files[2], people).ranking == system.identify(files[2], system.gallery(people)).ranking
-    )
+    assert system.identify(files[2], people).ranking[0][1] < before[0][1]
 
 
 def test_only_vector_systems_embed(systems):

@@ -32,12 +32,9 @@ def probes(*names):
 def test_names_known_people_but_neither_strangers_nor_silence(known):
     soundfile.write("silent.wav", np.zeros(RATE), RATE)
     files = [*probes(*read_groups(Path("enrol.lst"))), "silent.wav"]
-    lines = json_lines(run(COMMAND, *files).out)
+    lines = json_lines(run("Identify --system gmm-system.h5 --people people", *files).out)
     assert [line["file"] for line in lines] == files
-    named = [line["person"] for line in lines]
-    strangers = named[len(known) : -1]
-    assert named[: len(known)] == known and named[-1] is None
-    assert strangers.count(None) > len(strangers) / 2
+    assert [line["person"] for line in lines] == [*known, *[None] * (len(files) - len(known))]
     ratios = [llr for _, llr in lines[0]["ranking"]]
     assert len(ratios) == 3 and ratios == sorted(ratios, reverse=True) and lines[-1]["ranking"] == []
 

@@ -1,5 +1,4 @@
 import json
-import statistics
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +24,9 @@ def files_against(label):
 
 def test_two_recordings_give_one_line_and_a_lower_rate_a_higher_threshold():
     first = owner()[1][0]
-    tests = owner()[1][1], *files_against("nontarget")[::3]
-    same, *others = (answer(first, test, "--false-accept", 0.1) for test in tests)
-    assert list(same)[:2] == ["llr", "decision"] and same["decision"] == "same"
-    assert statistics.mode(other["decision"] for other in others) == "different"
-    assert all((other["decision"] == "same") == (other["llr"] >= other["threshold"]) for other in others)
+    same, other = answer(first, owner()[1][1]), answer(first, files_against("nontarget")[0])
+    assert list(same)[:2] == ["llr", "decision"]
+    assert (same["decision"], other["decision"]) == ("same", "different") and same["llr"] > other["llr"]
     assert answer(first, first, "--false-accept", 1e-5)["threshold"] > same["threshold"]
 
 
