@@ -42,7 +42,7 @@ class Recogniser(ABC):
     kind: ClassVar[str]
     #: The kind of file that holds its speakers.
     speakers_kind: ClassVar[str] = "speakers"
-    #: On the most unfamiliar audio, a threshold moves 1 / this times as far out. This one is beyond any recording.
+    #: On the most unfamiliar audio, a threshold moves 1 / this times as far above the usual impostor.
     least_familiarity: ClassVar[float] = 0.02
     world: Any
 

@@ -18,7 +18,7 @@ UNFAMILIAR_ADVICE = (
     "may be taken for two; use the default system, or run CalibrateSystem on audio like them"
 )
 # These two were chosen watching LibriSpeech under five simulated conditions, and speechocean762's speakers.
-_FURTHEST = 2.25  # times the usual distance from the centre, at which a match counts for nothing
+_FURTHEST = 2.25  # times the usual distance from the centre, at which familiarity is 0
 _NOISY_SECONDS = 5.0  # of speech, whose traits vary by chance as much as people's do
 _FOLDS = 5
 _LEEWAY = 3  # n people understate how far some others of their kind lie, by about this / n

@@ -41,7 +41,7 @@ class System:
     fusion: Calibration | None = None  # of the members' scores into one
     calibration: LengthCalibration | PairCalibration | None = None
     live: Bundle | None = None
-    met: str | None = None  # the ids of its background's segments, one a line, if it was told them
+    met: str | None = None  # MakeSystem's cohort list, by default the background: a segment id a line
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(Path(path), self, Header())
